@@ -1,0 +1,59 @@
+// Package evaluate turns measured cross sections into a curve with its
+// covariance and diagnostics. It does no I/O and knows nothing of EXFOR.
+//
+// Fill a [Problem], call [Fit], and read the [Evaluation] at any energies.
+package evaluate
+
+import (
+	"errors"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+// A Point is one measurement. An uncertainty is one standard deviation, and
+// zero where the authors gave none.
+type Point struct {
+	EnergyMeV    float64 // of the projectile, with the target at rest
+	EnergyUncMeV float64
+	SigmaMb      float64 // may be zero or negative, after a background was subtracted
+	UncMb        float64 // total
+	UncCorrMb    float64 // the part of the total that the dataset's points share
+}
+
+// A Dataset is the points of one reaction from one table.
+type Dataset struct {
+	ID         string // unique in a Problem
+	Experiment string // datasets of one experiment share most of their errors
+	Year       int    // of publication; zero if unknown
+	Monitor    string // the reaction that measured the beam; empty if unknown
+	FromFigure bool   // the numbers were read off a plot
+	Trusted    bool   // take the uncertainties at their word, and add nothing
+	Points     []Point
+}
+
+// A Problem is all that a fit depends on. The order of its datasets and points doesn't matter.
+type Problem struct {
+	Reaction     nuclear.Reaction
+	ThresholdMeV float64 // the cross section is zero up to here
+	Datasets     []Dataset
+}
+
+// A Model is one of the two Gaussian processes of docs/method.md.
+type Model string
+
+// The models.
+const (
+	Robust Model = "robust"
+	Paper  Model = "paper" // Iwamoto 2020
+)
+
+// Options choose the model. The zero value is the default, Robust.
+type Options struct {
+	Model Model
+	Theta []float64 // Paper: fix (θ1, θ2); nil maximises the likelihood
+	Steps int       // Paper: take this many of the paper's gradient steps instead
+}
+
+// ErrRefused marks data that can't support an evaluation, as opposed to a fit
+// that went wrong. The error that wraps it gives the reason.
+var ErrRefused = errors.New("too little data")
