@@ -1,0 +1,36 @@
+# `make run` evaluates the invented sample; `make run EXFOR=path` a real library.
+SAMPLE   := testdata/sample
+EXFOR    ?= $(SAMPLE)
+OUT      ?= out/$(if $(filter $(SAMPLE),$(EXFOR)),sample,exfor)
+PLATFORM  = $(shell go env GOOS)-$(shell go env GOARCH)
+
+.PHONY: build install test lint bench run dist clean
+
+build:
+	go build -o bin/x4eval ./cmd/x4eval
+
+install:
+	go install ./cmd/x4eval
+
+test:
+	go test ./...
+
+lint:
+	go vet ./...
+	golangci-lint run ./...
+
+bench:
+	go test -run '^$$' -bench . -benchmem ./...
+
+run: build
+	bin/x4eval run --db "$(OUT)/exfor.db" --source "$(EXFOR)" --out "$(OUT)/library"
+	@echo "The results are in $(OUT)/library/current"
+
+dist:
+	rm -rf dist/x4eval-$(PLATFORM)
+	go build -trimpath -ldflags=-s -o dist/x4eval-$(PLATFORM)/x4eval ./cmd/x4eval
+	cp -R LICENSE README.md CHANGELOG.md docs dist/x4eval-$(PLATFORM)
+	tar -C dist -czf dist/x4eval-$(PLATFORM).tar.gz x4eval-$(PLATFORM)
+
+clean:
+	rm -rf bin dist
