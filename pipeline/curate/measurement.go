@@ -1,0 +1,70 @@
+// Package curate decides which measurements belong in an evaluation.
+//
+// Derive turns an EXFOR entry into [Measurement] values in MeV and mb, once,
+// when the entry is stored. A [Selection] then gathers those that measure one
+// quantity, under the user's [Options], and gives a reason for each one that it
+// leaves out. docs/selection.md states the rules.
+package curate
+
+import (
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+// Version changes whenever an entry would give other measurements than before.
+const Version = 1
+
+// A Measurement is what one dataset says about one product.
+type Measurement struct {
+	Subentry string // for a user's table, its name
+	Pointer  string // empty where the subentry holds one dataset
+
+	// Reaction has the channel as it was coded. It is zero where the dataset
+	// names nothing that can be asked for, such as a beam of ions.
+	Reaction nuclear.Reaction
+	Branch   Branch
+	Excluded string // why no option admits it, in plain words; empty if it is usable
+
+	Citation
+	Details
+	Points []evaluate.Point // as compiled, in the table's order; none if Excluded
+}
+
+// ID gives "SUBENTRY" or "SUBENTRY.POINTER".
+func (m *Measurement) ID() string {
+	if m.Pointer == "" {
+		return m.Subentry
+	}
+	return m.Subentry + "." + m.Pointer
+}
+
+// A Branch is what the compiler says of feeding by the decay of other nuclides.
+type Branch string
+
+// The branches, as `select` prints them.
+const (
+	Unstated           Branch = "unknown"
+	Independent        Branch = "independent"
+	Cumulative         Branch = "cumulative"
+	ProbablyCumulative Branch = "probably-cumulative"
+)
+
+// A Citation says who measured it. All but the date are those of its entry.
+type Citation struct {
+	Entry     string
+	Authors   []string
+	Year      int // of publication; zero if unknown
+	Reference string
+	DOI       string
+	Date      int // of the subentry's last change, as yyyymmdd
+}
+
+// Details are the attributes that selection needs and no query searches by.
+// They are stored as one JSON value.
+type Details struct {
+	Code     string   `json:"code,omitempty"`     // the REACTION code, as compiled
+	Needs    []Kind   `json:"needs,omitempty"`    // what must be included to admit it
+	Flags    []string `json:"flags,omitempty"`    // short words that qualify its points
+	Critique string   `json:"critique,omitempty"` // the compiler's CRITIQUE
+	Invented bool     `json:"invented,omitempty"` // it belongs to area Z, which EXFOR doesn't use
+}
