@@ -2,6 +2,7 @@
 SAMPLE   := testdata/sample
 EXFOR    ?= $(SAMPLE)
 OUT      ?= out/$(if $(filter $(SAMPLE),$(EXFOR)),sample,exfor)
+PACKAGES := ./... ./testdata/generate
 PLATFORM  = $(shell go env GOOS)-$(shell go env GOARCH)
 
 .PHONY: build install test lint bench run dist clean
@@ -13,11 +14,11 @@ install:
 	go install ./cmd/x4eval
 
 test:
-	go test ./...
+	go test $(PACKAGES)
 
 lint:
-	go vet ./...
-	golangci-lint run ./...
+	go vet $(PACKAGES)
+	golangci-lint run $(PACKAGES)
 
 bench:
 	go test -run '^$$' -bench . -benchmem ./...
