@@ -82,6 +82,10 @@ type Table struct {
 	Columns []Column // headings may repeat, so a column is known by its position
 	Rows    int
 	Values  []float64 // row after row; NaN for a blank field
+
+	// Overfull lists the rows that hold something beyond the last column. Their
+	// fields have usually slipped sideways, so their values are in doubt.
+	Overfull []int
 }
 
 // A Column is the head of one column of a table.

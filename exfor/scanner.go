@@ -1,0 +1,219 @@
+package exfor
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A Raw is the text of one entry, not yet parsed. The same entry gives the
+// same Text whatever its file's width, line ends or encoding.
+type Raw struct {
+	ID   string
+	Text string // ENTRY to ENDENTRY: UTF-8, cut at column 66, without trailing blanks
+
+	File string
+	Line int // of the ENTRY record
+
+	// Partial says that a subentry which the text lacks may still exist.
+	// Tapes and retrievals carry only some of an entry's subentries.
+	Partial bool
+	// Truncated says that the text stops before its ENDENTRY.
+	Truncated bool
+}
+
+// A Scanner cuts a stream into the texts of its entries, and holds one at a time.
+type Scanner struct {
+	file    string
+	buffers *buffers
+	in      *bufio.Reader
+
+	line   []byte // the current one, cleaned; valid until the next is read
+	number int    // of the current line
+	again  bool   // the current line was put back
+
+	wrapper string // the record that encloses the entries, such as TRANS, while it is open
+	isEXFOR bool   // an entry, a dictionary or a closed wrapper has been seen
+	err     error
+}
+
+// buffers are recycled, since the library is 27,000 small files.
+type buffers struct {
+	file, lines *bufio.Reader
+	text        []byte
+}
+
+var bufferPool = sync.Pool{New: func() any {
+	return &buffers{file: bufio.NewReaderSize(nil, 64<<10), lines: bufio.NewReaderSize(nil, 2*MaxLineBytes)}
+}}
+
+// NewScanner reads from r. The file's name is for errors.
+func NewScanner(r io.Reader, file string) *Scanner {
+	b := bufferPool.Get().(*buffers)
+	b.file.Reset(r)
+	b.lines.Reset(transform.NewReader(b.file, unicode.BOMOverride(transform.Nop)))
+	return &Scanner{file: file, buffers: b, in: b.lines}
+}
+
+// Next gives the next entry, or io.EOF after the last. A Scanner that has
+// failed stays failed. If the error is [ErrTruncated], the file's wrapper was
+// never closed, and the entries before it are only part of what was sent.
+func (s *Scanner) Next() (Raw, error) {
+	if s.err != nil {
+		return Raw{}, s.err
+	}
+	var raw Raw
+	if s.err = s.findEntry(); s.err == nil {
+		raw, s.err = s.readEntry()
+	}
+	if s.err != nil {
+		s.buffers.file.Reset(nil)
+		bufferPool.Put(s.buffers)
+	}
+	return raw, s.err
+}
+
+// maxPreamble is how many lines of other text may stand above the first entry.
+const maxPreamble = 100
+
+// findEntry stops at the next ENTRY or NOENTRY record.
+func (s *Scanner) findEntry() error {
+	for inDictionary := false; ; {
+		err := s.readLine()
+		switch {
+		case !s.isEXFOR && (errors.Is(err, io.EOF) || errors.Is(err, ErrLimit) || s.number > maxPreamble):
+			return &ParseError{File: s.file, Err: fmt.Errorf("%w: it doesn't begin with an ENTRY record", ErrNotEXFOR)}
+		case errors.Is(err, io.EOF) && s.wrapper != "":
+			return s.fault(ErrTruncated, "the file ends without END%s", s.wrapper)
+		case err != nil:
+			return err
+		}
+
+		// Files that were joined end to end keep their byte-order marks.
+		s.line = bytes.TrimPrefix(s.line, []byte("\uFEFF"))
+		r := record(s.line)
+		switch keyword := r.keyword(); {
+		case inDictionary: // which lists the system keywords as its own codes
+			inDictionary = keyword != "ENDDICTION" || !madeOf(r.n1(), digits)
+		case keyword == "DICTION":
+			inDictionary, s.isEXFOR = true, true
+		case opensEntry(r):
+			s.isEXFOR = true
+			return nil
+		case keyword == "SUBENT" && s.isEXFOR:
+			return s.fault(ErrSyntax, "SUBENT %s has no ENTRY record above it", r.n1())
+		case s.wrapper != "" && keyword == record("END"+s.wrapper).keyword():
+			s.wrapper, s.isEXFOR = "", true
+		case opensWrapper(r) && s.wrapper == "":
+			s.wrapper = keyword
+		case keyword == s.wrapper && opensWrapper(r):
+			return s.fault(ErrTruncated, "a new %s begins before END%[1]s", keyword)
+		}
+	}
+}
+
+func opensEntry(r record) bool {
+	return (r.keyword() == "ENTRY" || r.keyword() == "NOENTRY") && isEntryID(r.n1())
+}
+
+// opensWrapper tells a system record of any name from a line of prose.
+func opensWrapper(r record) bool {
+	switch keyword := r.keyword(); {
+	case keyword == "TRANS" || keyword == "REQUEST" || keyword == "LIB":
+		return true
+	case !madeOf(keyword, capitals) || r.columns(0, 3) == "END":
+		return false
+	}
+	return madeOf(r.n1(), digits+capitals) && r.date() != 0
+}
+
+// readEntry reads from the current line to the end of its entry.
+func (s *Scanner) readEntry() (Raw, error) {
+	first := record(s.line)
+	raw := Raw{ID: first.n1(), File: s.file, Line: s.number, Partial: s.wrapper != "" && s.wrapper != "LIB"}
+	text := append(append(s.buffers.text[:0], s.line...), '\n')
+	size := len(text)
+	for done := first.keyword() == "NOENTRY"; !done; {
+		err := s.readLine()
+		if errors.Is(err, io.EOF) || err == nil && s.endsEntryEarly() {
+			s.again = err == nil
+			raw.Partial, raw.Truncated = true, true
+			break
+		}
+		if err != nil {
+			return Raw{}, err
+		}
+		// An empty line counts as one field, since it can stand for six blank ones.
+		if size += max(len(s.line)+1, fieldWidth); size > MaxEntryBytes {
+			return Raw{}, s.fault(ErrLimit, "entry %s is larger than %d MB", raw.ID, MaxEntryBytes>>20)
+		}
+		text = append(append(text, s.line...), '\n')
+		done = bytes.HasPrefix(s.line, []byte("ENDENTRY"))
+	}
+	if len(text) < 8<<20 {
+		s.buffers.text = text
+	}
+	raw.Text = string(text)
+	return raw, nil
+}
+
+// endsEntryEarly reports whether the current line belongs outside an entry.
+func (s *Scanner) endsEntryEarly() bool {
+	if len(s.line) == 0 || s.line[0] != 'E' && s.line[0] != 'N' {
+		return false
+	}
+	r := record(s.line)
+	return opensEntry(r) || s.wrapper != "" && r.keyword() == record("END"+s.wrapper).keyword()
+}
+
+func (s *Scanner) readLine() error {
+	if s.again {
+		s.again = false
+		return nil
+	}
+	line, err := s.in.ReadSlice('\n')
+	s.number++
+	switch {
+	case len(line) > MaxLineBytes:
+		return s.fault(ErrLimit, "the line is longer than %d bytes", MaxLineBytes)
+	case err == nil || errors.Is(err, io.EOF) && len(line) > 0:
+		s.line = clean(line)
+		return nil
+	case errors.Is(err, io.EOF):
+		s.number--
+		return io.EOF
+	}
+	return &ParseError{File: s.file, Line: s.number, Err: err}
+}
+
+// clean gives columns 1 to 66 as UTF-8, without trailing blanks. Columns 67
+// to 80 only number the records.
+func clean(line []byte) []byte {
+	if !utf8.Valid(line) {
+		line, _ = charmap.ISO8859_1.NewDecoder().Bytes(line) // every byte is a character
+	}
+	end := len(line)
+	if end > recordWidth {
+		end = 0
+		for column := 0; column < recordWidth && end < len(line); column++ {
+			_, size := utf8.DecodeRune(line[end:])
+			end += size
+		}
+	}
+	for end > 0 && line[end-1] <= ' ' {
+		end--
+	}
+	return line[:end]
+}
+
+func (s *Scanner) fault(kind error, format string, args ...any) error {
+	return &ParseError{File: s.file, Line: s.number, Err: fmt.Errorf("%w: %s", kind, fmt.Sprintf(format, args...))}
+}
