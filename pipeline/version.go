@@ -1,0 +1,49 @@
+package pipeline
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+	"sync"
+)
+
+// release is the number in CHANGELOG.md.
+const release = "0.1.0"
+
+// Version identifies the program exactly, since any change to it may change a
+// result. A build from a clean checkout is named by its commit, and is the same
+// on every machine. Any other is named by the hash of its executable.
+func Version() string { return version() }
+
+var version = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "vcs.modified", Value: "false"}) {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return fmt.Sprintf("%s+%.12s", release, setting.Value)
+			}
+		}
+	}
+	sum, err := hashExecutable()
+	if err != nil {
+		return release
+	}
+	return fmt.Sprintf("%s+x%.6x", release, sum)
+})
+
+func hashExecutable() ([]byte, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hash.Sum(nil), err
+}
