@@ -3,6 +3,7 @@
 package nuclear
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 )
@@ -51,4 +52,9 @@ func (n Nuclide) String() string {
 		return n.Symbol() + "-nat"
 	}
 	return n.Symbol() + "-" + strconv.Itoa(n.A) + n.State.String()
+}
+
+// Compare orders nuclides by Z, A and state.
+func (n Nuclide) Compare(other Nuclide) int {
+	return cmp.Or(n.Z-other.Z, n.A-other.A, int(n.State-other.State))
 }

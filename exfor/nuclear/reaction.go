@@ -1,5 +1,11 @@
 package nuclear
 
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
 // A Projectile is the particle of the beam.
 type Projectile string
 
@@ -13,6 +19,22 @@ const (
 	Helion   Projectile = "h"
 	Alpha    Projectile = "a"
 )
+
+// Projectiles lists them in the order in which outputs do.
+var Projectiles = [...]Projectile{Neutron, Proton, Deuteron, Triton, Helion, Alpha, Gamma}
+
+// ParseProjectile reads a projectile's letter or other usual name, in either case.
+func ParseProjectile(text string) (Projectile, bool) {
+	switch text = strings.ToLower(text); text {
+	case "he3", "he-3", "3he":
+		return Helion, true
+	case "alpha", "α", "he4", "he-4", "4he":
+		return Alpha, true
+	case "gamma", "γ":
+		return Gamma, true
+	}
+	return Projectile(text), slices.Contains(Projectiles[:], Projectile(text))
+}
 
 // Nuclide gives the projectile's charge and mass number; a photon has neither.
 func (p Projectile) Nuclide() Nuclide {
@@ -33,16 +55,6 @@ func (p Projectile) Nuclide() Nuclide {
 	return Nuclide{}
 }
 
-// A Channel is what leaves the collision, in lower case: "2n", "n+a", "g".
-type Channel string
-
-// The channels that are not a list of particles.
-const (
-	Production Channel = "x" // any route to the product
-	Fission    Channel = "f"
-	Total      Channel = "tot"
-)
-
 // A Reaction names a cross section. It is comparable, so it can key a map.
 type Reaction struct {
 	Target     Nuclide
@@ -61,6 +73,13 @@ func (r Reaction) String() string {
 		name += r.Product.String()
 	}
 	return name
+}
+
+// Compare orders reactions by projectile, target, channel and product.
+func (r Reaction) Compare(other Reaction) int {
+	return cmp.Or(
+		slices.Index(Projectiles[:], r.Projectile)-slices.Index(Projectiles[:], other.Projectile),
+		r.Target.Compare(other.Target), cmp.Compare(r.Channel, other.Channel), r.Product.Compare(other.Product))
 }
 
 // A Yield says whether a production cross section counts what decays into the product.

@@ -1,0 +1,70 @@
+package nuclear
+
+import "slices"
+
+const (
+	// faintestBranch is the smallest share of decays that counts as feeding.
+	faintestBranch = 1e-3
+	// longestWaitS is ten years: a slower parent adds nothing before a sample is
+	// counted, unless the product is slower still.
+	longestWaitS = 3.2e8
+)
+
+// Parents lists the other nuclides that decay into n, in any number of steps and
+// soon enough to be counted with it. No parent is heavier than maxA. The tables
+// don't say which state a decay feeds, so the states of n share their parents.
+func (n Nuclide) Parents(maxA int) []Nuclide {
+	waitS := max(longestWaitS, min(n.HalfLifeS(), 1e3*longestWaitS))
+	family := []Nuclide{n.Whole()}
+	consider := func(z, a int, share func(*level) float32) {
+		parent := Nuclide{Z: z, A: a}
+		if a > maxA || slices.Contains(family, parent) {
+			return
+		}
+		if slices.ContainsFunc(states(z, a), func(l level) bool { return share(&l) >= faintestBranch && l.halfLifeS < waitS }) {
+			family = append(family, parent)
+		}
+	}
+	for i := 0; i < len(family); i++ {
+		z, a := family[i].Z, family[i].A
+		consider(z+1, a, func(l *level) float32 { return l.betaPlus })
+		consider(z-1, a, func(l *level) float32 { return l.betaMinus - l.betaNeutron })
+		consider(z-1, a+1, func(l *level) float32 { return l.betaNeutron })
+		consider(z+2, a+4, func(l *level) float32 { return l.alpha })
+	}
+	return family[1:]
+}
+
+// Feeds reports whether parent decays into product, as [Nuclide.Parents] means
+// it, or is a higher state of it with an isomeric transition.
+func Feeds(parent, product Nuclide) bool {
+	if parent.Whole() != product.Whole() {
+		return slices.Contains(product.Parents(parent.A), parent.Whole())
+	}
+	l := parent.level()
+	return l != nil && product.State != AllStates && parent.State > product.State && l.transition >= faintestBranch
+}
+
+// FedByIsomer reports whether a higher state of the nuclide decays into this one.
+func (n Nuclide) FedByIsomer() bool {
+	for s := n.State + 1; s <= M3; s++ {
+		if Feeds(n.In(s), n) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsomerDecay describes the isomers of a nuclide at their worst: the smallest
+// fraction of any that reaches the ground state, taking each to cascade through
+// those below it, and the longest half-life. With no isomer they are 1 and 0.
+func (n Nuclide) IsomerDecay() (toGround, halfLifeS float64) {
+	toGround = 1
+	for _, l := range states(n.Z, n.A) {
+		if l.excitationKeV != 0 {
+			toGround *= float64(l.transition)
+			halfLifeS = max(halfLifeS, l.halfLifeS)
+		}
+	}
+	return toGround, halfLifeS
+}
