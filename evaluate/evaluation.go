@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/x4eval/x4eval/evaluate/gp"
 )
 
 // An Evaluation is a fitted curve: ln σ is Gaussian, with mean μ(E) and
@@ -13,9 +15,10 @@ type Evaluation struct {
 	Theta []float64 // Paper: θ1 and θ2
 	Stop  string    // why the search for hyperparameters ended
 
-	ThresholdMeV   float64 // as in the Problem
-	OnsetMeV       float64 // the curve is zero up to here; never below ThresholdMeV
-	MinMeV, MaxMeV float64 // the valid range, which the data span
+	ThresholdMeV   float64    // as in the Problem
+	OnsetMeV       float64    // the curve is zero up to here; never below ThresholdMeV
+	MinMeV, MaxMeV float64    // the valid range, which the data span
+	Gaps           []Interval // long stretches of the valid range without data
 
 	Grade       Grade
 	Experiments int      // that informed the fit
@@ -23,13 +26,21 @@ type Evaluation struct {
 	TypicalSD   float64  // the median of sd_log at the measured energies
 	Notes       []string // what a user must know, in plain ASCII sentences
 
+	// HyperShare is the part of the variance, typically, that comes from not knowing the hyperparameters.
+	HyperShare float64
+	Rivals     []Rival // other maxima of the likelihood that the search found
+
 	Datasets []DatasetFit // one for each of the Problem's, in its order
 
 	curve curve
 }
 
-// A Grade sums up how well a curve is known, from "A" down to "D".
-type Grade string
+// A Rival is another maximum of the likelihood over the hyperparameters.
+type Rival struct {
+	LogLikelihoodBelow float64 // how far it lies below the best
+	LargestShift       float64 // the most that its ln σ differs from the best's, at the data
+	AtMeV              float64 // where that is
+}
 
 // A DatasetFit says how one dataset sits against the curve.
 type DatasetFit struct {
@@ -45,14 +56,16 @@ type DatasetFit struct {
 // Discounted reports whether the fit all but ignored the dataset's normalisation.
 func (d DatasetFit) Discounted() bool { return d.Weight < 0.3 }
 
-// A curve is a model's posterior, for energies above the onset.
+// A curve is a model's posterior, from the first data upward.
 type curve interface {
 	// mean gives μ, the mean of ln(σ/mb).
 	mean(energyMeV float64) float64
 	// variance gives S(E, E).
 	variance(energyMeV float64) float64
 	// covariance gives S at each pair of the energies.
-	covariance(energiesMeV []float64) *mat.SymDense
+	covariance(energiesMeV []float64) gp.Matrix
+	// longestStep gives a step in MeV too short to pass over a feature of the curve.
+	longestStep(energyMeV float64) float64
 }
 
 // A Value is the curve at one energy.
@@ -76,60 +89,52 @@ type Flag string
 const (
 	BelowThreshold Flag = "below-threshold"
 	Extrapolated   Flag = "extrapolated"
+	NotEvaluated   Flag = "extrapolated-to-zero" // from the threshold to the onset: this zero is no result
 	InGap          Flag = "gap"
 )
 
 // SigmaMb gives exp(μ) alone, which is cheaper than [Evaluation.At].
 func (e *Evaluation) SigmaMb(energyMeV float64) float64 {
-	if energyMeV <= e.OnsetMeV {
+	switch {
+	case energyMeV <= e.OnsetMeV:
 		return 0
+	case energyMeV < e.MinMeV:
+		return math.Exp(e.curve.mean(e.MinMeV)) * e.fall(energyMeV)
 	}
 	return math.Exp(e.curve.mean(energyMeV))
 }
 
-// At gives the curve at each energy. Up to the onset, SigmaMb and SDLog are zero.
+// At gives the curve at each energy. Up to the threshold, SigmaMb and SDLog are zero.
 func (e *Evaluation) At(energiesMeV []float64) []Value {
 	values := make([]Value, len(energiesMeV))
 	for i, energy := range energiesMeV {
 		values[i] = Value{EnergyMeV: energy, SigmaMb: e.SigmaMb(energy), Flag: e.flag(energy)}
-		if energy > e.OnsetMeV {
-			values[i].SDLog = math.Sqrt(max(e.curve.variance(energy), 0))
+		if energy > e.ThresholdMeV {
+			variance := e.curve.variance(max(energy, e.MinMeV)) + e.fallCovariance(energy, energy)
+			values[i].SDLog = math.Sqrt(max(variance, 0))
 		}
 	}
 	return values
 }
 
-func (e *Evaluation) flag(energyMeV float64) Flag {
-	switch {
-	case energyMeV <= e.ThresholdMeV:
-		return BelowThreshold
-	case energyMeV < e.MinMeV || energyMeV > e.MaxMeV:
-		return Extrapolated
-	}
-	return ""
-}
-
 // LogCovariance gives S, the covariance of ln σ, at each pair of the energies,
 // of which there must be at least one. Rows up to the onset are zero.
 func (e *Evaluation) LogCovariance(energiesMeV []float64) *mat.SymDense {
-	var open []int
-	var openMeV []float64
+	inside := make([]float64, len(energiesMeV))
 	for i, energy := range energiesMeV {
-		if energy > e.OnsetMeV {
-			open, openMeV = append(open, i), append(openMeV, energy)
-		}
+		inside[i] = max(energy, e.MinMeV)
 	}
-	if len(open) == len(energiesMeV) {
-		return e.curve.covariance(energiesMeV)
-	}
-	all := mat.NewSymDense(len(energiesMeV), nil)
-	if len(open) > 0 {
-		part := e.curve.covariance(openMeV)
-		for i, row := range open {
-			for j := i; j < len(open); j++ {
-				all.SetSym(row, open[j], part.At(i, j))
+	s := e.curve.covariance(inside)
+	for i, a := range energiesMeV {
+		row := s.Row(i)
+		for j, b := range energiesMeV {
+			switch {
+			case a <= e.OnsetMeV || b <= e.OnsetMeV:
+				row[j] = 0
+			case a < e.MinMeV:
+				row[j] += e.fallCovariance(a, b)
 			}
 		}
 	}
-	return all
+	return mat.NewSymDense(s.Rows, s.Data)
 }

@@ -1,0 +1,45 @@
+package evaluate
+
+import "math"
+
+// An Offset is how far a dataset lies from a curve that was fitted without it.
+type Offset struct {
+	LogRatio float64 // the typical ln(measured/curve)
+	SD       float64 // what to expect of it: the errors of the curve and of an ordinary experiment
+	Points   int     // that could be compared; with none, the other fields are zero
+}
+
+// Pull gives the offset in standard deviations.
+func (o Offset) Pull() float64 {
+	if o.Points == 0 {
+		return 0
+	}
+	return o.LogRatio / o.SD
+}
+
+// Compare measures a dataset against a curve, where both have values. It takes
+// the median, so a few stray points don't decide it.
+func Compare(reference *Evaluation, dataset Dataset) Offset {
+	const (
+		unrecognised = 0.08 // an ordinary experiment's error beyond what it states
+		energyError  = 0.02 // and that of its energies, which counts where the curve is steep
+	)
+	var ratios, sds []float64
+	stride := len(dataset.Points)/500 + 1
+	for i := 0; i < len(dataset.Points); i += stride {
+		p := dataset.Points[i]
+		if p.SigmaMb <= 0 || p.EnergyMeV < reference.MinMeV || p.EnergyMeV > reference.MaxMeV {
+			continue
+		}
+		v := reference.At([]float64{p.EnergyMeV})[0]
+		variance := square(v.SDLog) + square(math.Log1p(p.UncMb/p.SigmaMb))
+		if !dataset.Trusted {
+			variance += square(unrecognised) + square(math.Log(reference.SigmaMb(p.EnergyMeV*(1+energyError))/v.SigmaMb))
+		}
+		ratios, sds = append(ratios, math.Log(p.SigmaMb/v.SigmaMb)), append(sds, math.Sqrt(variance))
+	}
+	if len(ratios) == 0 {
+		return Offset{}
+	}
+	return Offset{LogRatio: median(ratios), SD: median(sds), Points: len(ratios)}
+}

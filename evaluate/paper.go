@@ -1,0 +1,150 @@
+package evaluate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/x4eval/x4eval/evaluate/gp"
+)
+
+const (
+	// MaxPaperPoints limits the paper model, whose cost is cubic in the points.
+	MaxPaperPoints = 5000
+	// paperAssumedUnc stands in where a point has no uncertainty, which the paper never meets.
+	paperAssumedUnc = 0.2
+	// paperLearningRate is the paper's η.
+	paperLearningRate = 1e-5
+)
+
+// paperStarts begin with the paper's θ; the others are smoother and rougher.
+var paperStarts = [][2]float64{{1, 2.5}, {25, 0.3}, {10, 100}}
+
+// paperCurve is Iwamoto's model: x = log10(E/MeV), t = ln(σ/mb), and noise ln(1 + δσ/σ).
+type paperCurve struct{ *gp.RBF }
+
+func (c paperCurve) mean(energyMeV float64) float64 { return c.Mean(math.Log10(energyMeV)) }
+
+func (c paperCurve) variance(energyMeV float64) float64 {
+	return c.covariance([]float64{energyMeV}).Data[0]
+}
+
+func (c paperCurve) covariance(energiesMeV []float64) gp.Matrix {
+	xs := make([]float64, len(energiesMeV))
+	for i, energy := range energiesMeV {
+		xs[i] = math.Log10(energy)
+	}
+	return c.Covariance(xs)
+}
+
+func (e *Evaluation) fitPaper(ctx context.Context, data []series, options Options) (responder, error) {
+	process, assumed := paperProcess(data)
+	if len(process.X) > MaxPaperPoints {
+		return nil, fmt.Errorf("the paper model takes at most %d points, and there are %d: narrow the selection or use the robust model",
+			MaxPaperPoints, len(process.X))
+	}
+	e.note("The paper model treats all errors as independent. Where experiments disagree, its curve oscillates and its band is too narrow.")
+	if assumed > 0 {
+		e.note("Points given %.0f%% for want of an uncertainty: %d.", 100*paperAssumedUnc, assumed)
+	}
+
+	theta, err := e.choosePaperTheta(ctx, process, options)
+	if err != nil {
+		return nil, err
+	}
+	if math.IsInf(process.LogLikelihood(theta), 0) {
+		return nil, fmt.Errorf("the covariance is singular at theta = %g, %g", theta[0], theta[1])
+	}
+	e.Theta, e.curve = theta[:], paperCurve{process}
+	e.diagnosePaper(data)
+	return func(energyMeV float64) []Sensitivity {
+		gain, alpha := process.Gain(math.Log10(energyMeV)), process.Alpha()
+		sensitivities := make([]Sensitivity, len(e.Datasets))
+		for _, s := range data {
+			n := len(s.points)
+			sensitivities[s.index] = Sensitivity{Mean: -gp.Dot(gain[:n], alpha), Variance: gp.Dot(gain[:n], gain)}
+			gain, alpha = gain[n:], alpha[n:]
+		}
+		return sensitivities
+	}, nil
+}
+
+func paperProcess(data []series) (process *gp.RBF, assumed int) {
+	process = &gp.RBF{}
+	for _, s := range data {
+		for _, p := range s.points {
+			relative := p.UncMb / p.SigmaMb
+			if relative == 0 {
+				relative = paperAssumedUnc
+				assumed++
+			}
+			process.X = append(process.X, math.Log10(p.EnergyMeV))
+			process.T = append(process.T, math.Log(p.SigmaMb))
+			process.NoiseVariance = append(process.NoiseVariance, square(math.Log1p(relative)))
+		}
+	}
+	return process, assumed
+}
+
+func (e *Evaluation) choosePaperTheta(ctx context.Context, process *gp.RBF, options Options) ([2]float64, error) {
+	switch {
+	case options.Theta != nil:
+		e.Stop = "theta was given"
+		return [2]float64(options.Theta), nil
+	case options.Steps > 0:
+		e.Stop = fmt.Sprintf("took %d gradient steps", options.Steps)
+		return process.Ascend(ctx, paperStarts[0], paperLearningRate, options.Steps)
+	}
+	var maxima []gp.Maximum
+	best := gp.Maximum{LogLikelihood: math.Inf(-1)}
+	for _, start := range paperStarts {
+		found := process.Maximise(ctx, start)
+		if maxima = append(maxima, found); found.LogLikelihood > best.LogLikelihood {
+			best = found
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return best.Theta, err
+	}
+	if math.IsInf(best.LogLikelihood, 0) {
+		return best.Theta, errors.New("the covariance is singular at every start")
+	}
+	e.Stop = best.Stop
+	energies := make([]float64, len(process.X))
+	for i, x := range process.X {
+		energies[i] = math.Pow(10, x)
+	}
+	means := func(theta [2]float64) []float64 {
+		process.LogLikelihood(theta)
+		found := make([]float64, len(process.X))
+		for i, x := range process.X {
+			found[i] = process.Mean(x)
+		}
+		return found
+	}
+	for _, other := range maxima {
+		if below := best.LogLikelihood - other.LogLikelihood; below > 0.01 && below < rivalReach {
+			e.addRival(below, energies, means(best.Theta), means(other.Theta))
+		}
+	}
+	return best.Theta, nil
+}
+
+// diagnosePaper reports each dataset's weighted offset. The model itself fits none and discounts nothing.
+func (e *Evaluation) diagnosePaper(data []series) {
+	process, i := e.curve.(paperCurve), 0
+	for _, s := range data {
+		sum, weight := 0.0, 0.0
+		for range s.points {
+			sum += process.Alpha()[i] // α = residual / noise variance
+			weight += 1 / process.NoiseVariance[i]
+			i++
+		}
+		e.Datasets[s.index].Normalisation, e.Datasets[s.index].Pull = math.Exp(sum/weight), sum/math.Sqrt(weight)
+	}
+}
+
+func (c paperCurve) longestStep(energyMeV float64) float64 {
+	return energyMeV * min(0.5, math.Ln10/math.Sqrt(c.Theta[1]))
+}
