@@ -1,12 +1,14 @@
 // Package curate decides which measurements belong in an evaluation.
 //
-// Derive turns an EXFOR entry into [Measurement] values in MeV and mb, once,
+// [Derive] turns an EXFOR entry into [Measurement] values in MeV and mb, once,
 // when the entry is stored. A [Selection] then gathers those that measure one
 // quantity, under the user's [Options], and gives a reason for each one that it
 // leaves out. docs/selection.md states the rules.
 package curate
 
 import (
+	"slices"
+
 	"github.com/x4eval/x4eval/evaluate"
 	"github.com/x4eval/x4eval/exfor/nuclear"
 )
@@ -59,12 +61,43 @@ type Citation struct {
 	Date      int // of the subentry's last change, as yyyymmdd
 }
 
+// A Feeding is what the compiler says of feeding by the decay of an isomer, as SF5 spells it.
+type Feeding string
+
+// The feedings. Most datasets state none.
+const (
+	WithIsomer        Feeding = "M+"
+	WithoutIsomer     Feeding = "M-"
+	PerhapsWithIsomer Feeding = "(M)"
+)
+
 // Details are the attributes that selection needs and no query searches by.
 // They are stored as one JSON value.
 type Details struct {
-	Code     string   `json:"code,omitempty"`     // the REACTION code, as compiled
-	Needs    []Kind   `json:"needs,omitempty"`    // what must be included to admit it
+	Code          string  `json:"code,omitempty"` // the REACTION code, as compiled
+	Feeding       Feeding `json:"feeding,omitempty"`
+	CountsProduct bool    `json:"counts_product,omitempty"` // not outgoing particles
+	Needs         []Kind  `json:"needs,omitempty"`          // what must be included to admit it
+	Approximate   []int   `json:"approximate,omitempty"`    // indices of the points that are, where others aren't
+	Successor     string  `json:"successor,omitempty"`      // the subentry that replaces it
+
 	Flags    []string `json:"flags,omitempty"`    // short words that qualify its points
+	Skipped  []string `json:"skipped,omitempty"`  // the rows that gave no point, counted by reason
 	Critique string   `json:"critique,omitempty"` // the compiler's CRITIQUE
 	Invented bool     `json:"invented,omitempty"` // it belongs to area Z, which EXFOR doesn't use
+
+	Methods      []string  `json:"methods,omitempty"`
+	Monitor      string    `json:"monitor,omitempty"`         // the first one, as a reaction's name
+	MonitorMb    []float64 `json:"monitor_mb,omitempty"`      // one value, or one for each point
+	Decay        []string  `json:"decay,omitempty"`           // DECAY-DATA of the product's mass number
+	OddHalfLifeS float64   `json:"odd_half_life_s,omitempty"` // a compiled half-life that contradicts the label
+}
+
+const flagFromFigure = "from-figure"
+
+// flag adds a flag once. It never writes to a slice that a copy shares.
+func (d *Details) flag(flag string) {
+	if flag != "" && !slices.Contains(d.Flags, flag) {
+		d.Flags = append(slices.Clip(d.Flags), flag)
+	}
 }

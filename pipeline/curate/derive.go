@@ -1,0 +1,174 @@
+package curate
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/x4eval/x4eval/exfor"
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+// Derive gives the measurements of an entry, in the order of its text: at least
+// one for every dataset whose code has a cross section, and one for each product
+// of a table of many. Of the Citation it fills only Entry.
+func Derive(entry *exfor.Entry) []Measurement {
+	var all []Measurement
+	first := entry.First()
+	for _, sub := range entry.Subentries {
+		for _, item := range sub.Datasets() {
+			if !strings.Contains(item.Code, ",SIG") {
+				continue
+			}
+			base := Measurement{Subentry: sub.ID, Pointer: item.Pointer, Branch: Unstated}
+			base.Entry, base.Code, base.Invented = entry.ID, item.Code, strings.HasPrefix(entry.ID, "Z")
+			all = append(all, source{first, sub, item.Pointer}.derive(base)...)
+		}
+	}
+	return all
+}
+
+// A source is the text of one dataset, with what it inherits from subentry 001.
+type source struct {
+	first, sub *exfor.Subentry
+	pointer    string
+}
+
+// items yields the dataset's own BIB items under a keyword, then the inherited ones.
+func (s source) items(keyword string) iter.Seq[exfor.Item] {
+	return func(yield func(exfor.Item) bool) {
+		for _, bib := range [...]exfor.Bib{s.sub.Bib, s.first.Bib} {
+			for item := range bib.For(keyword, s.pointer) {
+				if !yield(item) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// codes gives the codes under a keyword, without blanks.
+func (s source) codes(keyword string) []string {
+	var codes []string
+	for item := range s.items(keyword) {
+		if item.Code != "" {
+			codes = append(codes, strings.ReplaceAll(item.Code, " ", ""))
+		}
+	}
+	return codes
+}
+
+func (s source) derive(base Measurement) []Measurement {
+	code, err := exfor.ParseReaction(base.Code)
+	if err != nil {
+		base.Excluded = "its REACTION code can't be read"
+		return []Measurement{base}
+	}
+	terms := crossSectionTerms(code)
+	if len(terms) == 0 {
+		return nil
+	}
+	s.describe(&base)
+	decays := s.decays()
+
+	var all []Measurement
+	for _, t := range terms {
+		for _, m := range s.measure(base, t) {
+			s.describeProduct(&m, decays)
+			all = append(all, m)
+		}
+	}
+	if len(terms) > 1 {
+		return distinct(all)
+	}
+	return all
+}
+
+// crossSectionTerms reads the terms of a code that are cross sections. Those of
+// a ratio or a sum come back excluded, so that a search by any of them finds it.
+func crossSectionTerms(code exfor.Reaction) []term {
+	spellings := []exfor.Reaction{code}
+	if code.Terms != nil && !slices.ContainsFunc(code.Operators, func(op string) bool { return op != "=" }) {
+		spellings = code.Terms
+	}
+	singles := slices.Collect(code.Singles())
+	var terms []term
+	for _, spelling := range spellings {
+		for single := range spelling.Singles() {
+			if single.Parameter != "SIG" {
+				continue
+			}
+			t := readTerm(single, singles[0])
+			if spelling.Terms != nil {
+				t.excluded = "a sum, ratio or other combination of cross sections"
+			}
+			terms = append(terms, t)
+		}
+	}
+	return terms
+}
+
+// distinct counts the spellings of one measurement once, preferring a usable one.
+func distinct(all []Measurement) []Measurement {
+	var kept []Measurement
+	index := map[nuclear.Reaction]int{}
+	for _, m := range all {
+		switch i, seen := index[pooled(m.Reaction)]; {
+		case !seen:
+			index[pooled(m.Reaction)], kept = len(kept), append(kept, m)
+		case kept[i].Excluded != "" && m.Excluded == "":
+			kept[i] = m
+		}
+	}
+	if i, unnamed := index[nuclear.Reaction{}]; unnamed && len(kept) > 1 {
+		return slices.Delete(kept, i, i+1)
+	}
+	return kept
+}
+
+// pooled gives the reaction under which a pattern lists a coded one: the
+// production of its product, or else its channel.
+func pooled(r nuclear.Reaction) nuclear.Reaction {
+	if r.HasProduct() {
+		r.Channel = nuclear.Production
+	}
+	return r
+}
+
+// measure gives one measurement for each product of a term.
+func (s source) measure(base Measurement, t term) []Measurement {
+	base.Reaction, base.Branch, base.Feeding = t.reaction, t.branch, t.feeding
+	base.Needs, base.Flags = slices.Concat(t.needs, base.Needs), slices.Concat(t.flags, base.Flags)
+	base.Excluded = cmp.Or(t.excluded, base.Excluded)
+	if s.sub.Data == nil {
+		base.Excluded = cmp.Or(base.Excluded, "the entry holds no numbers for it")
+	}
+	if base.Excluded != "" && (!t.variable || s.sub.Data == nil) {
+		return []Measurement{unnamedIf(t.variable, base)}
+	}
+
+	rows := s.sheet()
+	var all []Measurement
+	for _, part := range t.products(rows) {
+		m := base
+		m.Reaction.Product, m.Excluded = part.product, cmp.Or(base.Excluded, part.excluded)
+		m.Needs, m.Flags = slices.Clone(base.Needs), slices.Clone(base.Flags)
+		if m.Excluded == "" {
+			rows.readPoints(&m, t, part.rows)
+		}
+		all = append(all, unnamedIf(t.variable && !m.Reaction.HasProduct(), m))
+	}
+	if len(all) == 0 {
+		base.Excluded = cmp.Or(base.Excluded, reasonNoValues)
+		return []Measurement{unnamedIf(t.variable, base)}
+	}
+	return all
+}
+
+func unnamedIf(unnamed bool, m Measurement) Measurement {
+	if unnamed {
+		m.Reaction = nuclear.Reaction{}
+	}
+	return m
+}

@@ -1,0 +1,137 @@
+package curate
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/x4eval/x4eval/exfor"
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+// describe reads what the BIB section says of the whole dataset.
+func (s source) describe(m *Measurement) {
+	for _, code := range s.codes("STATUS") {
+		m.readStatus(code)
+	}
+	for _, code := range s.codes("METHOD") {
+		m.Methods = append(m.Methods, strings.Split(code, ",")...)
+	}
+	for _, code := range s.codes("MONITOR") {
+		m.Monitor = cmp.Or(m.Monitor, monitorName(code))
+	}
+	for item := range s.items("CRITIQUE") {
+		m.Critique = strings.TrimSpace(m.Critique + " " + item.Text)
+	}
+}
+
+// readStatus reads "CODE", "CODE,CODE", "CODE,SUBENTRY" or "CODE,,reference".
+func (m *Measurement) readStatus(code string) {
+	parts := append(strings.Split(code, ","), "")
+	codes, other := parts[:1], parts[1]
+	if other != "" && !strings.ContainsFunc(other, unicode.IsDigit) {
+		codes, other = parts[:2], ""
+	}
+	for _, status := range codes {
+		flag, known := statusFlags[status]
+		m.flag(flag)
+		switch {
+		case !known:
+			m.Excluded = "an unknown STATUS (" + status + ")"
+		case status == "SPSDD":
+			m.Needs, m.Successor = append(m.Needs, Superseded), cmp.Or(m.Successor, other)
+		case status == "OUTDT":
+			m.Successor = cmp.Or(m.Successor, other)
+		}
+	}
+}
+
+// monitorName gives one name to all spellings of a monitor reaction.
+func monitorName(code string) string {
+	if strings.HasPrefix(code, "(MONIT") {
+		_, code, _ = exfor.CutParenthesised(code)
+	}
+	reaction, err := exfor.ParseReaction(code)
+	if err != nil || reaction.Terms != nil {
+		return ""
+	}
+	if t := readTerm(reaction, reaction); t.reaction.Channel != "" && !t.variable {
+		return pooled(t.reaction).String()
+	}
+	return ""
+}
+
+// A decay is one code of DECAY-DATA: "(flag)nuclide,half-life,radiations".
+type decay struct {
+	code      string
+	nuclide   nuclear.Nuclide
+	labelled  bool // its suffix names a state as we count them
+	halfLifeS float64
+}
+
+func (s source) decays() []decay {
+	var all []decay
+	for _, code := range s.codes("DECAY-DATA") {
+		_, code, _ = exfor.CutParenthesised(code)
+		parts := append(strings.Split(code, ","), "")
+		n, suffix, ok := readNuclide(parts[0])
+		if !ok {
+			continue
+		}
+		d := decay{code: code, nuclide: n}
+		d.nuclide.State, d.labelled = nuclear.ParseState(suffix)
+		number := strings.TrimRightFunc(parts[1], unicode.IsLetter)
+		if value, err := strconv.ParseFloat(number, 64); err == nil {
+			d.halfLifeS = finite(value * timeUnits[parts[1][len(number):]])
+		}
+		all = append(all, d)
+	}
+	return all
+}
+
+// describeProduct decides whether the product itself was counted, and checks its half-life.
+func (s source) describeProduct(m *Measurement, decays []decay) {
+	product := m.Reaction.Product
+	if !m.Reaction.HasProduct() {
+		return
+	}
+	var halfLivesS []float64
+	for _, d := range decays {
+		if d.nuclide.A != product.A {
+			continue
+		}
+		m.Decay = append(m.Decay, d.code)
+		if d.labelled && d.nuclide == product && d.halfLifeS > 0 {
+			halfLivesS = append(halfLivesS, d.halfLifeS)
+		}
+	}
+	if len(halfLivesS) > 0 && !slices.ContainsFunc(halfLivesS, func(s float64) bool { return fitsLabel(product, s) }) {
+		m.OddHalfLifeS = halfLivesS[0]
+		m.flag("half-life")
+	}
+
+	anyOf := func(codes, wanted []string) bool {
+		return slices.ContainsFunc(codes, func(code string) bool { return slices.Contains(wanted, code) })
+	}
+	detected := strings.Split(strings.Join(s.codes("PART-DET"), ","), ",")
+	byDecay := m.Decay != nil || product.State != nuclear.AllStates || anyOf(m.Methods, decayMethods) || anyOf(detected, decayRadiations)
+	m.CountsProduct = m.Reaction.Channel == nuclear.Fission || anyOf(m.Methods, massMethods) ||
+		byDecay && !product.Stable() && product.HalfLifeS() > 1e-3
+}
+
+// fitsLabel reports whether a half-life is within a factor of two of the state's,
+// and no other state fits it far better. A total may be counted through any state.
+func fitsLabel(n nuclear.Nuclide, halfLifeS float64) bool {
+	distance := func(s nuclear.State) float64 { return math.Abs(math.Log(n.In(s).HalfLifeS() / halfLifeS)) }
+	nearest := min(distance(nuclear.Ground), distance(nuclear.M1), distance(nuclear.M2), distance(nuclear.M3))
+	switch {
+	case n.HalfLifeS() == 0 && n.State <= nuclear.Ground:
+		return true
+	case n.State == nuclear.AllStates:
+		return nearest < math.Ln2
+	}
+	return distance(n.State) < min(math.Ln2, nearest+0.25)
+}

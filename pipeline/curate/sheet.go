@@ -1,0 +1,176 @@
+package curate
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/exfor"
+)
+
+// A sheet is the numbers of one dataset: its table, with the constants of its
+// subentry and of 001 repeated in every row.
+type sheet struct {
+	rows     int
+	columns  []column // innermost first
+	overfull []int
+
+	value, approximate, limit, monitor field
+	energies                           []energyField
+	errors                             errorFields
+}
+
+type column struct {
+	exfor.Column
+	table    *exfor.Table
+	index    int
+	constant bool
+}
+
+// A field is the columns that may hold one quantity. In each row, the first that is filled counts.
+type field []column
+
+// A cell is one number with its unit.
+type cell struct {
+	value float64
+	unit  string
+	ok    bool
+}
+
+func (f field) at(row int) cell {
+	for i := range f {
+		c, r := &f[i], row
+		if c.constant {
+			r = 0
+		}
+		if value, ok := c.table.At(r, c.index); ok {
+			return cell{value, c.Unit, true}
+		}
+	}
+	return cell{}
+}
+
+func (s source) sheet() *sheet {
+	sh := &sheet{rows: s.sub.Data.Rows, overfull: s.sub.Data.Overfull}
+	for _, table := range [...]*exfor.Table{s.sub.Data, s.sub.Common, s.first.Common} {
+		if table == nil || table.Rows == 0 {
+			continue
+		}
+		for i, c := range slices.Backward(table.Columns) {
+			if c.Pointer == "" || c.Pointer == s.pointer {
+				sh.columns = append(sh.columns, column{c, table, i, table != s.sub.Data})
+			}
+		}
+	}
+	sh.value, sh.approximate, sh.limit = sh.field("DATA", "DATA-CM"), sh.field("DATA-APRX"), sh.field("DATA-MAX", "DATA-MIN")
+	sh.monitor = sh.field("MONIT", "MONIT1")
+	sh.energies, sh.errors = sh.energyFields(), sh.errorFields(s.codes("ERR-ANALYS"))
+	return sh
+}
+
+// field finds the columns with any of the headings, in that order.
+func (s *sheet) field(headings ...string) field {
+	var f field
+	for _, heading := range headings {
+		for i := range s.columns {
+			if s.columns[i].Heading == heading {
+				f = append(f, s.columns[i])
+			}
+		}
+	}
+	return f
+}
+
+const reasonNoValues = "its table gives no value of the cross section"
+
+// readPoints converts some rows into the measurement's points, or excludes it.
+func (s *sheet) readPoints(m *Measurement, t term, rows []int) {
+	m.Points = make([]evaluate.Point, 0, len(rows))
+	var firstReason string
+	skipped := map[string]int{}
+	collision := t.collision()
+	for _, row := range rows {
+		p, approximate, skip := s.point(m, collision, row)
+		if skip != "" {
+			firstReason = cmp.Or(firstReason, skip)
+			skipped[skip]++
+		}
+		if p.EnergyMeV == 0 {
+			continue
+		}
+		if approximate {
+			m.Approximate = append(m.Approximate, len(m.Points))
+		}
+		m.Points = append(m.Points, p)
+		if len(s.monitor) > 0 {
+			monitor := s.monitor.at(row)
+			m.MonitorMb = append(m.MonitorMb, finite(monitor.value*areaUnits[monitor.unit]))
+		}
+	}
+	if len(m.MonitorMb) > 0 && slices.Min(m.MonitorMb) == slices.Max(m.MonitorMb) {
+		m.MonitorMb = slices.DeleteFunc(m.MonitorMb[:1], func(mb float64) bool { return mb == 0 })
+	}
+	switch len(m.Points) {
+	case 0:
+		m.Points, m.Excluded = nil, cmp.Or(firstReason, reasonNoValues)
+		return
+	case len(m.Approximate):
+		m.Approximate, m.Needs = nil, append(m.Needs, Approximate)
+		m.flag(string(Approximate))
+	}
+	for reason, count := range skipped {
+		m.Skipped = append(m.Skipped, fmt.Sprintf("%s: %s", counted(count, "row"), reason))
+	}
+	slices.Sort(m.Skipped)
+}
+
+// point converts one row. Where it can't, the point is zero, and skip says why
+// unless the row is blank.
+func (s *sheet) point(m *Measurement, c collision, row int) (p evaluate.Point, approximate bool, skip string) {
+	value := s.value.at(row)
+	if !value.ok {
+		value, approximate = s.approximate.at(row), true
+	}
+	toMb, area := areaUnits[value.unit]
+	switch _, slipped := slices.BinarySearch(s.overfull, row); {
+	case slipped:
+		return p, false, "the fields have slipped out of their columns"
+	case !value.ok && s.limit.at(row).ok:
+		return p, false, "only a limit is given"
+	case !value.ok:
+		return p, false, ""
+	case !area:
+		return p, false, "the unit is not an area (" + value.unit + ")"
+	}
+	e, skip := s.energy(c, row)
+	if skip != "" {
+		return p, false, skip
+	}
+	p = evaluate.Point{EnergyMeV: e.meV, EnergyUncMeV: e.uncMeV, SigmaMb: value.value * toMb}
+	var lacking string
+	p.UncMb, p.UncCorrMb, lacking = s.errors.combine(row, math.Abs(p.SigmaMb))
+	if finite(p.EnergyMeV+p.EnergyUncMeV+math.Abs(p.SigmaMb)+p.UncMb) == 0 {
+		return evaluate.Point{}, false, "a number is too large"
+	}
+	m.flag(e.flag)
+	m.flag(lacking)
+	return p, approximate || e.approximate, ""
+}
+
+// finite gives zero in place of an overflow.
+func finite(x float64) float64 {
+	if math.IsInf(x, 0) || math.IsNaN(x) {
+		return 0
+	}
+	return x
+}
+
+// counted gives "1 row" or "2 rows".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

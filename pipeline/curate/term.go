@@ -1,0 +1,265 @@
+package curate
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/x4eval/x4eval/exfor"
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+// A term is what one REACTION code says, in our words.
+type term struct {
+	reaction nuclear.Reaction // zero if it can't be asked for
+	variable bool             // the table's rows name the products
+	branch   Branch
+	feeding  Feeding
+	needs    []Kind
+	flags    []string
+	excluded string
+
+	// beam is the particle whose energy the table gives. In inverse kinematics
+	// it is the reaction's target.
+	beam nuclear.Nuclide
+}
+
+// exclude keeps the first reason.
+func (t *term) exclude(reason string) { t.excluded = cmp.Or(t.excluded, reason) }
+
+// readTerm reads one reaction. The table's energies are those of the beam of
+// leading, which is the code's first reaction.
+func readTerm(code, leading exfor.Reaction) term {
+	t := term{branch: Unstated}
+	if t.readCollision(code, leading) {
+		t.readOutcome(code)
+	}
+	t.readQuantity(code)
+	return t
+}
+
+// readNuclide splits "27-CO-58-M" into the nuclide and its suffix. For a
+// compound, such as "29-CU-CMP", the mass number is zero and the suffix "CMP".
+func readNuclide(code string) (n nuclear.Nuclide, suffix string, ok bool) {
+	parts := append(strings.SplitN(code, "-", 4), "")
+	z, err := strconv.Atoi(parts[0])
+	if err != nil || len(parts) < 4 || z < 1 || (nuclear.Nuclide{Z: z}).Symbol() == "?" {
+		return n, "", false
+	}
+	a, err := strconv.Atoi(parts[2])
+	if err != nil {
+		return nuclear.Nuclide{Z: z}, parts[2], parts[2] != ""
+	}
+	return nuclear.Nuclide{Z: z, A: a}, parts[3], a == 0 || a >= z && a < 1000
+}
+
+// readParticle reads SF2, and gives its projectile if it is one of ours.
+func readParticle(code string) (n nuclear.Nuclide, p nuclear.Projectile, ok bool) {
+	if p, ok := nuclear.ParseProjectile(code); ok {
+		return p.Nuclide(), p, true
+	}
+	n, suffix, ok := readNuclide(code)
+	return n, projectileOf(n), ok && suffix == "" && n.A > 0
+}
+
+func projectileOf(n nuclear.Nuclide) nuclear.Projectile {
+	for _, p := range nuclear.Projectiles {
+		if p.Nuclide() == n && n.A > 0 {
+			return p
+		}
+	}
+	return ""
+}
+
+// readCollision reads SF1 and SF2, and swaps them where an ion hit hydrogen or helium.
+func (t *term) readCollision(code, leading exfor.Reaction) (ok bool) {
+	target, suffix, named := readNuclide(code.Target)
+	beam, projectile, known := readParticle(code.Projectile)
+	if known && projectile == "" && suffix == "" {
+		target, projectile = beam, projectileOf(target)
+	}
+	switch {
+	case !known || projectile == "":
+		t.exclude("the projectile is none of n, p, d, t, h, a and g")
+		return false
+	case !named:
+		t.exclude("the target is not a nucleus")
+		return false
+	case suffix != "" && target.A == 0:
+		t.exclude("the target is a compound")
+	case suffix != "" && suffix != "G" && !naturalIsomer(target):
+		t.exclude("the target is an isomer")
+	}
+	t.reaction.Target, t.reaction.Projectile, t.beam = target.AsTarget(), projectile, projectile.Nuclide()
+	switch fired, _, _ := readParticle(leading.Projectile); {
+	case fired == t.beam:
+	case fired == target:
+		t.beam, t.flags = target, append(t.flags, "inverse-kinematics")
+	default:
+		t.exclude("its energies are those of another projectile")
+	}
+	return true
+}
+
+// naturalIsomer holds for Ta-180, which exists in nature only as its isomer.
+func naturalIsomer(n nuclear.Nuclide) bool { return n.In(nuclear.M1).Stable() }
+
+// readOutcome reads SF3 and SF4.
+func (t *term) readOutcome(code exfor.Reaction) {
+	r := &t.reaction
+	product, suffix, single := readNuclide(code.Product)
+	state, plain := nuclear.ParseState(suffix)
+	t.variable = code.Product == "ELEM/MASS"
+	single = single && product.A > 0
+
+	channel, known := nuclear.ParseChannel(code.Process)
+	if !known && (single || t.variable) && hasPions(code.Process) {
+		channel, known = nuclear.Channel(strings.ToLower(code.Process)), true
+	}
+	scattered := channel == nuclear.Inelastic && suffix == "" || channel.Summed() && channel != nuclear.Fission
+	r.Channel = channel
+	switch {
+	case !known:
+		t.exclude("the process is not a reaction channel (" + code.Process + ")")
+		if r.Channel, r.Product = nuclear.Production, product.In(state); !single {
+			*r = nuclear.Reaction{}
+		}
+	case scattered && (t.variable || single && suffix != ""):
+		t.exclude("a part of a summed channel")
+	case t.variable, scattered:
+	case single:
+		r.Product = product.In(state)
+		t.checkProduct(suffix, plain)
+	case code.Product == "" && channel != nuclear.Production && (r.Target.A == 0 || channel == nuclear.Fission || channel == nuclear.Inelastic):
+	case strings.HasPrefix(code.Product, "0-"):
+		t.exclude("it counts neutrons, photons or other particles, not a nuclide")
+		*r = nuclear.Reaction{}
+	default:
+		t.exclude(reasonNoProduct)
+		*r = nuclear.Reaction{}
+	}
+}
+
+const reasonNoProduct = "it names no single product"
+
+func hasPions(process string) bool {
+	parts := strings.Split(process, "+")
+	return !slices.Contains(parts, "X") && slices.ContainsFunc(parts, func(part string) bool {
+		return slices.Contains(pions, strings.TrimLeft(part, "23456789"))
+	})
+}
+
+func (t *term) checkProduct(suffix string, plain bool) {
+	residual, follows := t.reaction.Residual()
+	switch {
+	case strings.Contains(suffix, "/"):
+		t.exclude("a ratio of states")
+	case strings.Contains(suffix, "+"):
+		t.exclude("a sum of some of the states (" + suffix + ")")
+	case strings.HasPrefix(suffix, "L"):
+		t.exclude("one short-lived level")
+	case !plain:
+		t.exclude("an unknown state (" + suffix + ")")
+	case follows && residual != t.reaction.Product.Whole():
+		t.exclude("its channel doesn't lead to its product")
+	case t.reaction.Channel == nuclear.Inelastic && t.reaction.Product.State == nuclear.Ground:
+		t.exclude("a part of a summed channel")
+	}
+}
+
+// readQuantity reads SF5 and SF7 to SF9.
+func (t *term) readQuantity(code exfor.Reaction) {
+	for part := range listed(code.Modifier) {
+		if flag, ok := approximateModifiers[part]; ok {
+			t.needs, t.flags = append(t.needs, Approximate), append(t.flags, flag)
+		} else {
+			t.exclude(cmp.Or(modifierReasons[part], "another quantity") + " (" + part + ")")
+		}
+	}
+	if slices.Contains(derivedTypes, code.DataType) {
+		t.needs, t.flags = append(t.needs, Derived), append(t.flags, string(Derived))
+	} else if code.DataType != "" && code.DataType != "EXP" {
+		t.exclude(cmp.Or(dataTypeReasons[code.DataType], "an unknown type of data") + " (" + code.DataType + ")")
+	}
+	for part := range listed(code.Branch) {
+		switch part {
+		case "IND":
+			t.branch = Independent
+		case "CUM":
+			t.branch = Cumulative
+		case "(CUM)":
+			t.branch = ProbablyCumulative
+		case string(WithIsomer), string(WithoutIsomer), string(PerhapsWithIsomer):
+			t.feeding = Feeding(part)
+		case "PAR":
+			t.exclude("partial: one level, gamma line or energy window (PAR)")
+		default:
+			t.exclude("a part of the process, or another quantity (" + part + ")")
+		}
+	}
+	if code.Particle != "" {
+		t.exclude("the yield of one radiation (" + code.Particle + ")")
+	}
+}
+
+// listed yields the items of a "/"-joined field, and none for an empty one.
+func listed(field string) func(func(string) bool) {
+	return strings.FieldsFuncSeq(field, func(r rune) bool { return r == '/' })
+}
+
+// A part is the rows of a table that belong to one product.
+type part struct {
+	product  nuclear.Nuclide
+	excluded string
+	rows     []int
+}
+
+// products splits the table by product. In a table of many, a product whose
+// value is blank in every row belongs to another pointer.
+func (t *term) products(s *sheet) []part {
+	if !t.variable {
+		all := part{product: t.reaction.Product, rows: make([]int, s.rows)}
+		for i := range all.rows {
+			all.rows[i] = i
+		}
+		return []part{all}
+	}
+	type key struct {
+		product  nuclear.Nuclide
+		excluded string
+	}
+	var parts []part
+	index := map[key]int{}
+	element, mass, isomer := s.field("ELEMENT"), s.field("MASS"), s.field("ISOMER")
+	values := s.field("DATA", "DATA-CM", "DATA-APRX", "DATA-MAX", "DATA-MIN")
+	for row := range s.rows {
+		if !values.at(row).ok {
+			continue
+		}
+		var k key
+		k.product, k.excluded = rowProduct(element.at(row), mass.at(row), isomer.at(row))
+		if _, seen := index[k]; !seen {
+			index[k], parts = len(parts), append(parts, part{product: k.product, excluded: k.excluded})
+		}
+		parts[index[k]].rows = append(parts[index[k]].rows, row)
+	}
+	return parts
+}
+
+func rowProduct(element, mass, isomer cell) (product nuclear.Nuclide, excluded string) {
+	whole := func(c cell, low, high float64) bool {
+		return c.ok && c.value >= low && c.value <= high && c.value == float64(int(c.value))
+	}
+	if !whole(element, 1, 118) || !whole(mass, element.value, 999) {
+		return product, reasonNoProduct
+	}
+	product = nuclear.Nuclide{Z: int(element.value), A: int(mass.value)}
+	switch {
+	case whole(isomer, 0, 3):
+		product.State = nuclear.Ground + nuclear.State(isomer.value)
+	case isomer.ok:
+		excluded = "an unknown state (ISOMER " + strconv.FormatFloat(isomer.value, 'g', -1, 64) + ")"
+	}
+	return product, excluded
+}
