@@ -17,6 +17,8 @@ type Result struct {
 	Used    []Dataset // in the order of Curve.Datasets
 	LeftOut []Dataset
 
+	Comparisons []Comparison // others' curves, for figures and the report
+
 	Pooling  []string // what was pooled and why, in plain sentences
 	Settings []string // the flags and rules that differ from the defaults
 	Invented bool     // some of the data are invented, which every output must say

@@ -1,0 +1,65 @@
+package export
+
+import (
+	"math"
+	"slices"
+)
+
+// A Comparison is someone else's evaluation or calculation of a result's reaction.
+type Comparison struct {
+	Name           string
+	MinMeV, MaxMeV float64 // the energies that it covers
+	SigmaMb        func(energyMeV float64) float64
+
+	Distance Distance // of that curve from the data
+	Ours     Distance // of the result's own curve from the same points
+}
+
+// A Distance says how far a curve lies from measured points. Medians are
+// used, so that neither a bad dataset nor a curve's zero decides it.
+type Distance struct {
+	Points    int     `json:"points"`
+	Ratio     float64 `json:"median_ratio"`     // of the curve to the data
+	Deviation float64 `json:"median_deviation"` // |curve/data − 1|
+	Within2SD float64 `json:"within_2sd"`       // the share of the points with a stated uncertainty that lie this near
+}
+
+// Compare adds a curve to the result's comparisons. It is measured against
+// the positive points that the fit used, at the energies that it covers.
+func (r *Result) Compare(name string, minMeV, maxMeV float64, sigmaMb func(energyMeV float64) float64) {
+	c := Comparison{Name: name, MinMeV: minMeV, MaxMeV: maxMeV, SigmaMb: sigmaMb}
+	c.Distance, c.Ours = r.distance(minMeV, maxMeV, sigmaMb), r.distance(minMeV, maxMeV, r.Curve.SigmaMb)
+	r.Comparisons = append(r.Comparisons, c)
+}
+
+func (r *Result) distance(minMeV, maxMeV float64, sigmaMb func(float64) float64) Distance {
+	var ratios, deviations []float64
+	var stated, near float64
+	for i, d := range r.Used {
+		unused := make([]bool, len(d.Points))
+		for _, j := range r.Curve.Datasets[i].Unused {
+			unused[j] = true
+		}
+		for j, p := range d.Points {
+			if unused[j] || p.SigmaMb <= 0 || p.EnergyMeV < minMeV || p.EnergyMeV > maxMeV {
+				continue
+			}
+			sigma := sigmaMb(p.EnergyMeV)
+			ratios, deviations = append(ratios, sigma/p.SigmaMb), append(deviations, math.Abs(sigma/p.SigmaMb-1))
+			if p.UncMb > 0 {
+				stated++
+				if math.Abs(sigma-p.SigmaMb) <= 2*p.UncMb {
+					near++
+				}
+			}
+		}
+	}
+	if len(ratios) == 0 {
+		return Distance{}
+	}
+	middle := func(values []float64) float64 {
+		slices.Sort(values)
+		return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	}
+	return Distance{Points: len(ratios), Ratio: middle(ratios), Deviation: middle(deviations), Within2SD: near / max(stated, 1)}
+}

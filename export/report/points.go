@@ -1,0 +1,251 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/plot/vg"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/export"
+)
+
+// A series is points of one dataset that the fit treated alike.
+type series struct {
+	name   string
+	status status
+	mark   mark
+	points []evaluate.Point
+}
+
+type status int
+
+// The statuses, in the order in which they are drawn.
+const (
+	leftOut status = iota
+	discounted
+	fitted
+)
+
+func (s status) remark() string {
+	return [...]string{leftOut: ", left out", discounted: ", discounted", fitted: ""}[s]
+}
+
+// Cite names a dataset's experiment by its first author and year.
+func Cite(d export.Dataset) string {
+	name := cmp.Or(d.Author, d.Entry, d.ID)
+	if d.Year > 0 {
+		name += " " + strconv.Itoa(d.Year)
+	}
+	return name
+}
+
+// An experiment is the datasets of one entry, which share a mark.
+type experiment struct {
+	first   export.Dataset
+	visible int // points on the axis, of datasets that are used
+	mark    mark
+}
+
+func entryOf(d export.Dataset) string { return cmp.Or(d.Entry, d.ID) }
+
+// experiments gives the entries that have points, newest first. Those left out
+// keep their place, so that no mark changes when the user drops an experiment.
+func experiments(r *export.Result, energy Axis) []*experiment {
+	var all []*experiment
+	byEntry := map[string]*experiment{}
+	for i, d := range slices.Concat(r.Used, r.LeftOut) {
+		if len(d.Points) == 0 {
+			continue
+		}
+		e := byEntry[entryOf(d)]
+		if e == nil {
+			e = &experiment{first: d}
+			byEntry[entryOf(d)], all = e, append(all, e)
+		}
+		for _, p := range d.Points {
+			if i < len(r.Used) && energy.holds(p.EnergyMeV) {
+				e.visible++
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b *experiment) int {
+		return cmp.Or(cmp.Compare(b.first.Year, a.first.Year), cmp.Compare(entryOf(a.first), entryOf(b.first)))
+	})
+	return all
+}
+
+// mostNamed is the number of experiments that a legend names.
+const mostNamed = 48
+
+// assignMarks gives each experiment on the axis a mark, and makes their legend.
+// Past mostNamed, those with the fewest points share one.
+func assignMarks(all []*experiment) []key {
+	named := slices.DeleteFunc(slices.Clone(all), func(e *experiment) bool { return e.visible == 0 })
+	others := 0
+	if len(named) > mostNamed {
+		slices.SortStableFunc(named, func(a, b *experiment) int { return cmp.Compare(b.visible, a.visible) })
+		named, others = named[:mostNamed-1], len(named)-(mostNamed-1)
+	}
+	citations := map[string]int{}
+	for _, e := range named {
+		citations[Cite(e.first)]++
+	}
+	var keys []key
+	for i, e := range all {
+		e.mark = othersMark
+		if !slices.Contains(named, e) {
+			continue
+		}
+		if len(all) > len(hues)*len(glyphs) {
+			i = len(keys) // too few marks to keep one for each
+		}
+		e.mark = nthMark(i)
+		name := Cite(e.first)
+		if citations[name] > 1 {
+			name += " (" + entryOf(e.first) + ")"
+		}
+		keys = append(keys, key{name: shorten(name, 32), mark: e.mark})
+	}
+	if others > 0 {
+		keys = append(keys, key{name: fmt.Sprintf("%d others", others), mark: othersMark})
+	}
+	return keys
+}
+
+// seriesOf sorts the result's points on the axis by dataset and status, and gives the legend of the experiments.
+func seriesOf(r *export.Result, energy Axis) ([]series, []key) {
+	entries := experiments(r, energy)
+	keys := assignMarks(entries)
+	marks := map[string]mark{}
+	for _, e := range entries {
+		marks[entryOf(e.first)] = e.mark
+	}
+	var all []series
+	for i, d := range slices.Concat(r.Used, r.LeftOut) {
+		statuses := make([]status, len(d.Points))
+		if i < len(r.Used) {
+			statuses = statusesOf(r.Curve.Datasets[i], len(d.Points))
+		}
+		var parts [fitted + 1][]evaluate.Point
+		for j, p := range d.Points {
+			if energy.holds(p.EnergyMeV) {
+				parts[statuses[j]] = append(parts[statuses[j]], p)
+			}
+		}
+		for s, points := range parts {
+			m := marks[entryOf(d)]
+			m.hollow = status(s) == discounted
+			if status(s) == leftOut {
+				m = leftOutMark
+			}
+			if len(points) > 0 {
+				all = append(all, series{name: shorten(Cite(d)+", "+d.ID, 80), status: status(s), mark: m, points: points})
+			}
+		}
+	}
+	// Large datasets go underneath, where they hide no others.
+	slices.SortStableFunc(all, func(a, b series) int {
+		return cmp.Or(cmp.Compare(min(a.status, discounted), min(b.status, discounted)), cmp.Compare(len(b.points), len(a.points)))
+	})
+	return all, keys
+}
+
+func statusesOf(fit evaluate.DatasetFit, points int) []status {
+	statuses := slices.Repeat([]status{fitted}, points)
+	if fit.Discounted() {
+		statuses = slices.Repeat([]status{discounted}, points)
+	}
+	for _, i := range fit.Outliers {
+		statuses[i] = discounted
+	}
+	for _, i := range fit.Unused {
+		statuses[i] = leftOut
+	}
+	return statuses
+}
+
+// mostMarks bounds the points that a panel draws, and with them a file's size.
+const mostMarks = 1500
+
+// thin keeps at most mostMarks points, give or take one for each series. Where
+// there are more, a series keeps one point in each cell of a grid, so that its
+// outline and its strays remain. It reports whether any were dropped.
+func thin(all []series, frame Frame) ([]series, bool) {
+	total := 0
+	for _, s := range all {
+		total += len(s.points)
+	}
+	if total <= mostMarks {
+		return all, false
+	}
+	all = slices.Clone(all)
+	for cell := vg.Length(1.5); total > mostMarks+len(all); cell *= 1.25 {
+		total = 0
+		for i, s := range all {
+			taken := map[[2]int]bool{}
+			all[i].points = nil
+			for _, p := range s.points {
+				at := frame.place(p.EnergyMeV, p.SigmaMb)
+				at.Y = min(max(at.Y, frame.Min.Y), frame.Max.Y)
+				if place := [2]int{int(at.X / cell), int(at.Y / cell)}; !taken[place] {
+					taken[place] = true
+					all[i].points = append(all[i].points, p)
+				}
+			}
+			total += len(all[i].points)
+		}
+	}
+	return all, true
+}
+
+// scatter draws the points, each divided by unit at its energy, with their
+// error bars. A fitted point off the scale becomes an arrowhead at the edge.
+func (p *panel) scatter(all []series, radius vg.Length, unit func(energyMeV float64) float64) {
+	var marks []shape
+	for _, s := range all {
+		var bars [][]vg.Point
+		for _, point := range s.points {
+			divisor := unit(point.EnergyMeV)
+			x, y, dx, dy := point.EnergyMeV, point.SigmaMb/divisor, point.EnergyUncMeV, point.UncMb/divisor
+			at := p.place(x, y)
+			switch {
+			case p.Y.holds(y):
+				marks = append(marks, s.mark.outline(at, radius, s.note(point)))
+				for _, bar := range [][]vg.Point{{p.place(x, y-dy), p.place(x, y+dy)}, {p.place(x-dx, y), p.place(x+dx, y)}} {
+					if length := bar[1].Sub(bar[0]); s.status != leftOut && length.X-length.Y > 2*radius {
+						bars = append(bars, p.clipper().ClipLinesXY(bar)...)
+					}
+				}
+			case s.status != leftOut && divisor > 0:
+				tip, size := vg.Point{X: at.X, Y: p.Min.Y + 1}, radius
+				if y < p.Y.Min {
+					tip.Y, size = p.Max.Y-1, -radius
+				}
+				marks = append(marks, outline{pen: pen{stroke: s.mark.colour, width: 0.7}, lines: [][]vg.Point{chevron.at(tip, size)}, note: s.note(point)})
+			}
+		}
+		p.figure.stroke(pen{stroke: tint(s.mark.colour, min(0.75, 0.75*math.Pow((radius/markRadius).Points(), 2))), width: radius / 4}, bars...)
+	}
+	p.figure.shapes = append(p.figure.shapes, marks...)
+}
+
+func (s series) note(p evaluate.Point) string {
+	value := strconv.FormatFloat(p.SigmaMb, 'g', 5, 64)
+	if p.UncMb > 0 {
+		value += " ± " + strconv.FormatFloat(p.UncMb, 'g', 3, 64)
+	}
+	return fmt.Sprintf("%s%s: %s mb at %.6g MeV", s.name, s.status.remark(), value, p.EnergyMeV)
+}
+
+// radiusFor shrinks the marks as they get many.
+func radiusFor(all []series) vg.Length {
+	total := 0
+	for _, s := range all {
+		total += len(s.points)
+	}
+	return markRadius * vg.Length(min(max(math.Pow(float64(total)/120, -0.2), 0.6), 1.15))
+}

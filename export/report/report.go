@@ -1,0 +1,112 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"html/template"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/x4eval/x4eval/export"
+)
+
+//go:embed *.html
+var templateFiles embed.FS
+
+// Style is the style sheet of the report, on which other pages may build.
+//
+//go:embed style.css
+var Style string
+
+// Templates parses the parts of the report that other pages can use too:
+// "facts" and "notes", which take a result, and "fit", which takes a [DatasetRow].
+func Templates() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"reaction": ReactionHTML,
+		"datasets": DatasetRows,
+		"number":   number,
+		"percent":  percent,
+	}).ParseFS(templateFiles, "*.html"))
+}
+
+var templates = sync.OnceValue(Templates)
+
+// A Report gathers results into one page that needs no other file and no
+// network. Its methods are safe for concurrent use.
+type Report struct {
+	Command string   // that made it
+	Formats []Format // of the files that Add returns
+
+	mutex    sync.Mutex
+	sections []section
+	skipped  []skipped
+	version  string
+	invented bool
+}
+
+// A section keeps a result's text and none of its points.
+type section struct {
+	Name    string
+	Summary template.HTML // cells of the table of contents
+	Body    template.HTML
+}
+
+type skipped struct{ Name, Reason string }
+
+// Add puts a result in the report, and returns its figures as files.
+func (rep *Report) Add(r *export.Result) ([]File, error) {
+	figures := []*Figure{Curve(r, nil, View{}), Uncertainty(r, nil, View{}), Correlation(r, nil, View{})}
+	drawn := map[string]template.HTML{}
+	for _, f := range figures {
+		var err error
+		if drawn[f.Name], err = f.HTML(); err != nil {
+			return nil, err
+		}
+	}
+	var summary, body bytes.Buffer
+	if err := templates().ExecuteTemplate(&summary, "summary", r); err != nil {
+		return nil, err
+	}
+	if err := templates().ExecuteTemplate(&body, "section", map[string]any{"Result": r, "Figures": drawn}); err != nil {
+		return nil, err
+	}
+	files, err := Files(figures, rep.Formats)
+	if err != nil {
+		return nil, err
+	}
+
+	rep.mutex.Lock()
+	defer rep.mutex.Unlock()
+	rep.sections = append(rep.sections, section{
+		Name: r.Reaction.String() + " " + string(r.Yield), Summary: template.HTML(summary.String()), Body: template.HTML(body.String()),
+	})
+	rep.version, rep.invented = r.Version, rep.invented || r.Invented
+	return files, nil
+}
+
+// Skip lists a reaction that was not evaluated.
+func (rep *Report) Skip(name, reason string) {
+	rep.mutex.Lock()
+	defer rep.mutex.Unlock()
+	rep.skipped = append(rep.skipped, skipped{Name: name, Reason: reason})
+}
+
+// WriteHTML writes the page, which doesn't depend on the order of the calls before.
+func (rep *Report) WriteHTML(w io.Writer) error {
+	rep.mutex.Lock()
+	defer rep.mutex.Unlock()
+	slices.SortFunc(rep.sections, func(a, b section) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(rep.skipped, func(a, b skipped) int { return cmp.Compare(a.Name, b.Name) })
+	return templates().ExecuteTemplate(w, "report", map[string]any{
+		"Command": rep.Command, "Version": rep.version, "Invented": rep.invented,
+		"Style": template.CSS(Style), "Sections": rep.sections, "Skipped": rep.skipped,
+	})
+}
+
+// HTML gives the figure as an element of a page. Its text is already escaped.
+func (f *Figure) HTML() (template.HTML, error) {
+	svg, err := f.svg()
+	return template.HTML(svg), err
+}

@@ -1,0 +1,49 @@
+package report
+
+import (
+	"math"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/export"
+)
+
+// A DatasetRow is one line of a table of datasets.
+type DatasetRow struct {
+	export.Dataset
+	Citation       string
+	Link           string // to the publication, where it has a DOI
+	MinMeV, MaxMeV float64
+	Fit            *evaluate.DatasetFit // nil if it was left out, or nothing was fitted
+}
+
+// DatasetRows lists the datasets used, then those left out.
+func DatasetRows(r *export.Result) []DatasetRow {
+	var rows []DatasetRow
+	for i, d := range slices.Concat(r.Used, r.LeftOut) {
+		row := DatasetRow{Dataset: d, Citation: Cite(d), MinMeV: math.Inf(1)}
+		if d.DOI != "" {
+			row.Link = (&url.URL{Scheme: "https", Host: "doi.org", Path: d.DOI}).String()
+		}
+		for _, p := range d.Points {
+			row.MinMeV, row.MaxMeV = min(row.MinMeV, p.EnergyMeV), max(row.MaxMeV, p.EnergyMeV)
+		}
+		if i < len(r.Used) && r.Curve != nil {
+			row.Fit = &r.Curve.Datasets[i]
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// number gives a value to four digits, with no exponent for any ordinary energy.
+func number(value float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 4, 64), 64)
+	return minus(strconv.FormatFloat(rounded, 'g', -1, 64))
+}
+
+func percent(fraction float64) string {
+	return minus(strconv.FormatFloat(math.Round(1000*fraction)/10+0, 'f', 1, 64)) + "%"
+}
