@@ -18,6 +18,7 @@ type Variant struct {
 }
 
 // A curveTrace is a curve at energies close enough to join with straight lines.
+// It starts at the first data: the fall to zero below them is a convention, and no result.
 type curveTrace []evaluate.Value
 
 func traceOf(c *evaluate.Evaluation, energy Axis) curveTrace {
@@ -25,7 +26,7 @@ func traceOf(c *evaluate.Evaluation, energy Axis) curveTrace {
 	if !energy.Log { // a rise from threshold can be narrower than a step
 		energies = append(energies, Axis{Min: c.MinMeV, Max: c.MaxMeV, Log: true}.spread(100)...)
 	}
-	energies = slices.DeleteFunc(energies, func(e float64) bool { return !energy.holds(e) || e <= c.OnsetMeV })
+	energies = slices.DeleteFunc(energies, func(e float64) bool { return !energy.holds(e) || e < c.MinMeV })
 	slices.Sort(energies)
 	return c.At(slices.Compact(energies))
 }

@@ -1,0 +1,192 @@
+package evaluate
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+// A Spectrum is particles per unit of energy, in any normalisation. It is
+// linear between its energies and zero outside them. An energy given twice makes a step.
+type Spectrum struct {
+	EnergiesMeV []float64 // never falling
+	Density     []float64
+}
+
+// Window gives a flat spectrum.
+func Window(minMeV, maxMeV float64) Spectrum {
+	return Spectrum{EnergiesMeV: []float64{minMeV, maxMeV}, Density: []float64{1, 1}}
+}
+
+// Beam gives a Gaussian spectrum, cut at six standard deviations and at zero.
+func Beam(meanMeV, sdMeV float64) Spectrum {
+	s := Spectrum{EnergiesMeV: floats.Span(make([]float64, 1201), max(meanMeV-6*sdMeV, 0), meanMeV+6*sdMeV)}
+	for _, energy := range s.EnergiesMeV {
+		z := (energy - meanMeV) / sdMeV
+		s.Density = append(s.Density, math.Exp(-z*z/2))
+	}
+	return s
+}
+
+// Check reports what keeps the spectrum from weighting an average.
+func (s Spectrum) Check() error {
+	area := 0.0
+	for i, energy := range s.EnergiesMeV {
+		switch {
+		case !(energy >= 0) || math.IsInf(energy, 0):
+			return fmt.Errorf("the spectrum has an energy of %g MeV", energy)
+		case !(s.Density[i] >= 0) || math.IsInf(s.Density[i], 0):
+			return fmt.Errorf("the spectrum is %g at %g MeV", s.Density[i], energy)
+		case i > 0 && energy < s.EnergiesMeV[i-1]:
+			return fmt.Errorf("the spectrum's energies fall from %g to %g MeV", s.EnergiesMeV[i-1], energy)
+		case i > 0:
+			area += (energy - s.EnergiesMeV[i-1]) * (s.Density[i] + s.Density[i-1])
+		}
+	}
+	if area == 0 {
+		return errors.New("the spectrum is empty: it needs two energies, and particles between them")
+	}
+	return nil
+}
+
+// At gives the spectrum's density.
+func (s Spectrum) At(energyMeV float64) float64 {
+	i := sort.SearchFloat64s(s.EnergiesMeV, energyMeV)
+	if i == 0 || i == len(s.EnergiesMeV) {
+		return 0
+	}
+	t := (energyMeV - s.EnergiesMeV[i-1]) / (s.EnergiesMeV[i] - s.EnergiesMeV[i-1])
+	return s.Density[i-1] + t*(s.Density[i]-s.Density[i-1])
+}
+
+// An Average is a cross section folded with a spectrum.
+type Average struct {
+	SigmaMb, UncMb float64
+	MeanMeV        float64    // of the spectrum
+	ResponseMeV    [3]float64 // 5, 50 and 95% of the reactions happen below these
+	Outside        float64    // the share of the particles that can react, but lie outside the valid range
+	Unsupported    float64    // the share of the answer that no data support
+}
+
+// MostUnsupported is the largest share of an average that may rest on no data.
+const MostUnsupported = 0.05
+
+// Fold averages the curve over a spectrum φ of the projectile:
+//
+//	⟨σ⟩ = ∫ φ σ dE / ∫ φ dE
+//	var ⟨σ⟩ = ∬ φ σ φ′ σ′ (exp S(E, E′) − 1) dE dE′ / (∫ φ dE)²
+//
+// with σ = exp(μ). These are the mean and covariance that a tape holds. It
+// returns [ErrRefused] if more than MostUnsupported of the answer rests on no data.
+func (e *Evaluation) Fold(projectile nuclear.Projectile, s Spectrum) (Average, error) {
+	if err := s.Check(); err != nil {
+		return Average{}, err
+	}
+	energies, shares := e.quadrature(s)
+	var a Average
+	var fluxBelow, fluxAbove, rateBelow, rateAbove float64
+	rates := make([]float64, len(energies))
+	for i, energy := range energies {
+		rates[i] = shares[i] * e.SigmaMb(energy)
+		a.SigmaMb += rates[i]
+		a.MeanMeV += shares[i] * energy
+		switch {
+		case energy > e.MaxMeV:
+			fluxAbove, rateAbove = fluxAbove+shares[i], rateAbove+rates[i]
+		case energy < e.MinMeV && energy > e.ThresholdMeV:
+			fluxBelow, rateBelow = fluxBelow+shares[i], rateBelow+rates[i]
+		}
+	}
+	a.Outside = fluxBelow + fluxAbove
+	if a.SigmaMb == 0 && a.Outside == 0 {
+		return a, nil // all of it lies below the threshold
+	}
+
+	a.Unsupported = 1
+	if a.SigmaMb > 0 {
+		below := max(fluxBelow, rateBelow/a.SigmaMb)
+		if e.diesAway(projectile) {
+			below = max(fluxBelow*e.SigmaMb(e.MinMeV), rateBelow) / a.SigmaMb
+		}
+		a.Unsupported = min(below+max(fluxAbove, rateAbove/a.SigmaMb), 1)
+	}
+	if !(a.Unsupported <= MostUnsupported) {
+		return a, fmt.Errorf("%w: %.3g%% of the spectrum lies outside the valid range, %.4g to %.4g MeV, so %.3g%% of the average would rest on no data (at most %g%% may)",
+			ErrRefused, 100*a.Outside, e.MinMeV, e.MaxMeV, 100*a.Unsupported, 100*MostUnsupported)
+	}
+	running := floats.CumSum(make([]float64, len(rates)), rates)
+	for i, share := range []float64{0.05, 0.5, 0.95} {
+		a.ResponseMeV[i] = energies[sort.SearchFloat64s(running, share*a.SigmaMb)]
+	}
+	a.UncMb = math.Sqrt(e.varianceOfSum(energies, rates, running))
+	return a, nil
+}
+
+// diesAway reports whether the data follow the curve down to its foot, so that
+// lower energies add little. That never holds for neutrons without a
+// threshold, whose cross sections rise again as 1/v.
+func (e *Evaluation) diesAway(projectile nuclear.Projectile) bool {
+	if projectile == nuclear.Neutron && e.ThresholdMeV <= 0 {
+		return false
+	}
+	peak := 0.0
+	for _, energy := range floats.LogSpan(make([]float64, 200), e.MinMeV, e.MaxMeV) {
+		peak = max(peak, e.SigmaMb(energy))
+	}
+	return e.SigmaMb(e.MinMeV) < 0.05*peak
+}
+
+// quadrature gives rising energies, and the share of the spectrum that each
+// stands for. It is the two-point Gauss rule, on steps that resolve both the spectrum and the curve.
+func (e *Evaluation) quadrature(s Spectrum) (energiesMeV, shares []float64) {
+	low, high := s.EnergiesMeV[0], s.EnergiesMeV[len(s.EnergiesMeV)-1]
+	edges := slices.Concat(s.EnergiesMeV, e.Grid(1e-3), floats.Span(make([]float64, 1000), low, high),
+		[]float64{e.ThresholdMeV, e.OnsetMeV, e.MinMeV, e.MaxMeV})
+	edges = slices.DeleteFunc(edges, func(energy float64) bool { return energy < low || energy > high })
+	slices.Sort(edges)
+	edges = slices.Compact(edges)
+	for i := 1; i < len(edges); i++ {
+		middle, half := (edges[i]+edges[i-1])/2, (edges[i]-edges[i-1])/2
+		for _, energy := range []float64{middle - half/math.Sqrt(3), middle + half/math.Sqrt(3)} {
+			energiesMeV, shares = append(energiesMeV, energy), append(shares, half*s.At(energy))
+		}
+	}
+	floats.Scale(1/floats.Sum(shares), shares)
+	return energiesMeV, shares
+}
+
+// varianceOfSum gives the variance of the sum of the rates, whose running sums
+// are given too. Neighbouring rates are lumped at their centre, which bounds the size of the matrix.
+func (e *Evaluation) varianceOfSum(energiesMeV, rates, running []float64) float64 {
+	const steps = 200
+	total := running[len(running)-1]
+	first := slices.IndexFunc(rates, func(rate float64) bool { return rate > 0 })
+	span := math.Log(energiesMeV[len(energiesMeV)-1] / energiesMeV[first])
+	var lumps, centres []float64
+	last := [2]int{-1, -1}
+	for i, rate := range rates {
+		if rate == 0 {
+			continue
+		}
+		// A lump holds neither much of the sum nor much of the range.
+		if cell := [2]int{int(steps * running[i] / total), int(steps * math.Log(energiesMeV[i]/energiesMeV[first]) / span)}; cell != last {
+			lumps, centres, last = append(lumps, 0), append(centres, 0), cell
+		}
+		n := len(lumps) - 1
+		lumps[n] += rate
+		centres[n] += (energiesMeV[i] - centres[n]) * (rate / lumps[n])
+	}
+	covariance, variance := e.LogCovariance(centres), 0.0
+	for i := range lumps {
+		for j := range lumps {
+			variance += lumps[i] * lumps[j] * math.Expm1(covariance.At(i, j))
+		}
+	}
+	return max(variance, 0)
+}

@@ -1,0 +1,100 @@
+package evaluate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/floats"
+)
+
+// An Influence says how much one dataset drives an evaluation.
+type Influence struct {
+	// Without is the fit of the other datasets; nil if they are too few for one.
+	Without *Evaluation
+	// RangeLost is the share of the energies that only this dataset makes valid.
+	RangeLost float64
+
+	// The rest of leaving it out is measured at the energies that stay valid.
+	ShiftSDs float64 // the largest move of the curve, in units of its present sd_log
+	Shift    float64 // that move, as ln(without/with)
+	AtMeV    float64 // where it is
+	Widening float64 // the mean of ln(sd_log without/sd_log with)
+
+	Noise Sensitivity // each of the derivatives where it is largest
+}
+
+// Influences gives the influence of each dataset on e, the fit of the problem
+// with these options. It looks at the energies, or with none at the whole valid range.
+func Influences(ctx context.Context, problem Problem, options Options, e *Evaluation, energiesMeV []float64) ([]Influence, error) {
+	if len(energiesMeV) == 0 {
+		energiesMeV = floats.LogSpan(make([]float64, 120), e.MinMeV*(1+1e-12), e.MaxMeV*(1-1e-12))
+	}
+	if low, high := slices.Min(energiesMeV), slices.Max(energiesMeV); low < e.MinMeV || high > e.MaxMeV {
+		return nil, fmt.Errorf("%w: influence is known only in the valid range, %.6g to %.6g MeV", ErrRefused, e.MinMeV, e.MaxMeV)
+	}
+	with := e.At(energiesMeV)
+	all := make([]Influence, len(problem.Datasets))
+	var sensitivities [][]Sensitivity
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.Go(func() (err error) {
+		sensitivities, err = Sensitivities(ctx, problem, options, energiesMeV)
+		return err
+	})
+	for i, d := range problem.Datasets {
+		if len(e.Datasets[i].Unused) == len(d.Points) {
+			all[i] = compareWithout(with, e) // the fit never saw it
+			continue
+		}
+		group.Go(func() error {
+			rest := problem
+			rest.Datasets = slices.Delete(slices.Clone(problem.Datasets), i, i+1)
+			without, err := Fit(ctx, rest, options)
+			switch {
+			case errors.Is(err, ErrRefused):
+				all[i].RangeLost = 1
+			case err != nil:
+				return fmt.Errorf("without %s: %w", d.ID, err)
+			default:
+				all[i] = compareWithout(with, without)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, atEnergy := range sensitivities {
+		for i, s := range atEnergy {
+			if math.Abs(s.Mean) > math.Abs(all[i].Noise.Mean) {
+				all[i].Noise.Mean = s.Mean
+			}
+			all[i].Noise.Variance = max(all[i].Noise.Variance, s.Variance)
+		}
+	}
+	return all, nil
+}
+
+func compareWithout(with []Value, without *Evaluation) Influence {
+	in := Influence{Without: without}
+	kept := 0.0
+	for _, v := range with {
+		if v.EnergyMeV < without.MinMeV || v.EnergyMeV > without.MaxMeV {
+			continue
+		}
+		other := without.At([]float64{v.EnergyMeV})[0]
+		if shift := math.Log(other.SigmaMb / v.SigmaMb); math.Abs(shift/v.SDLog) >= math.Abs(in.ShiftSDs) {
+			in.ShiftSDs, in.Shift, in.AtMeV = shift/v.SDLog, shift, v.EnergyMeV
+		}
+		kept++
+		in.Widening += (math.Log(other.SDLog/v.SDLog) - in.Widening) / kept
+	}
+	in.RangeLost = 1 - kept/float64(len(with))
+	return in
+}
