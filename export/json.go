@@ -1,0 +1,122 @@
+package export
+
+import (
+	"encoding/json"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+type resultJSON struct {
+	Reaction     string         `json:"reaction"`
+	Yield        nuclear.Yield  `json:"yield,omitempty"`
+	Notice       string         `json:"notice,omitempty"`
+	Model        evaluate.Model `json:"model"`
+	Theta        []float64      `json:"theta,omitempty"`
+	Stop         string         `json:"stop,omitempty"`
+	Grade        evaluate.Grade `json:"grade"`
+	Experiments  int            `json:"experiments"`
+	Points       int            `json:"points"`
+	ThresholdMeV float64        `json:"threshold_mev"`
+	MinMeV       float64        `json:"min_mev"`
+	MaxMeV       float64        `json:"max_mev"`
+	TypicalSD    float64        `json:"typical_sd_log"`
+	Pooling      []string       `json:"pooling,omitempty"`
+	Settings     []string       `json:"settings,omitempty"`
+	Notes        []string       `json:"notes,omitempty"`
+	Curve        []valueJSON    `json:"curve"`
+	Covariance   covarianceJSON `json:"covariance"`
+	Used         []datasetJSON  `json:"used"`
+	LeftOut      []datasetJSON  `json:"left_out"`
+	Credit       string         `json:"credit,omitempty"`
+	Version      string         `json:"version"`
+}
+
+type valueJSON struct {
+	EnergyMeV float64       `json:"energy_mev"`
+	SigmaMb   float64       `json:"sigma_mb"`
+	SDLog     float64       `json:"sd_log"`
+	LowerMb   float64       `json:"lower_mb"`
+	UpperMb   float64       `json:"upper_mb"`
+	Flags     evaluate.Flag `json:"flags,omitempty"`
+}
+
+type covarianceJSON struct {
+	LowerMeV []float64   `json:"lower_mev"`
+	UpperMeV []float64   `json:"upper_mev"`
+	SigmaMb  []float64   `json:"sigma_mb"`
+	Relative [][]float64 `json:"relative"`
+}
+
+type datasetJSON struct {
+	ID        string   `json:"id"`
+	Author    string   `json:"author,omitempty"`
+	Year      int      `json:"year,omitempty"`
+	Reference string   `json:"reference,omitempty"`
+	DOI       string   `json:"doi,omitempty"`
+	Points    int      `json:"points"`
+	Factor    float64  `json:"factor"`
+	Flags     []string `json:"flags,omitempty"`
+	Reason    string   `json:"reason,omitempty"`
+	Fit       *fitJSON `json:"fit,omitempty"`
+}
+
+type fitJSON struct {
+	Normalisation float64   `json:"normalisation"`
+	EnergyShift   float64   `json:"energy_shift"`
+	Pull          float64   `json:"pull"`
+	Weight        float64   `json:"weight"`
+	OutliersMeV   []float64 `json:"outliers_mev,omitempty"`
+	Unused        int       `json:"unused_points,omitempty"`
+}
+
+// JSON gives the table as one object, with its covariance and datasets.
+func (t *Table) JSON() ([]byte, error) {
+	covariance, err := t.Covariance()
+	if err != nil {
+		return nil, err
+	}
+	c := t.Curve
+	out := resultJSON{
+		Reaction: t.Reaction.String(), Yield: t.Yield, Credit: Credit, Version: t.Version,
+		Model: c.Model, Theta: c.Theta, Stop: c.Stop,
+		Grade: c.Grade, Experiments: c.Experiments, Points: c.Points, TypicalSD: Round(c.TypicalSD),
+		ThresholdMeV: Round(c.ThresholdMeV), MinMeV: Round(c.MinMeV), MaxMeV: Round(c.MaxMeV),
+		Pooling: t.Pooling, Settings: t.Settings, Notes: c.Notes,
+		Covariance: covariance.json(), Used: datasetsJSON(t.Used), LeftOut: datasetsJSON(t.LeftOut),
+	}
+	if t.Invented {
+		out.Notice, out.Credit = InventedNotice, ""
+	}
+	for _, v := range t.Values {
+		out.Curve = append(out.Curve, valueJSON{v.EnergyMeV, Round(v.SigmaMb), Round(v.SDLog), Round(v.LowerMb()), Round(v.UpperMb()), v.Flag})
+	}
+	for i, fit := range c.Datasets {
+		f := &fitJSON{Round(fit.Normalisation), Round(fit.EnergyShift), Round(fit.Pull), Round(fit.Weight), nil, len(fit.Unused)}
+		for _, point := range fit.Outliers {
+			f.OutliersMeV = append(f.OutliersMeV, Round(t.Used[i].Points[point].EnergyMeV))
+		}
+		out.Used[i].Fit = f
+	}
+	return json.Marshal(out)
+}
+
+func (c *Covariance) json() covarianceJSON {
+	out := covarianceJSON{LowerMeV: c.LowerMeV, UpperMeV: c.UpperMeV}
+	for i, sigma := range c.SigmaMb {
+		row := make([]float64, len(c.SigmaMb))
+		for j := range row {
+			row[j] = c.Relative.At(i, j) // unrounded, to stay positive semi-definite
+		}
+		out.SigmaMb, out.Relative = append(out.SigmaMb, Round(sigma)), append(out.Relative, row)
+	}
+	return out
+}
+
+func datasetsJSON(datasets []Dataset) []datasetJSON {
+	out := make([]datasetJSON, len(datasets))
+	for i, d := range datasets {
+		out[i] = datasetJSON{d.ID, d.Author, d.Year, d.Reference, d.DOI, len(d.Points), d.Factor, d.Flags, d.Reason, nil}
+	}
+	return out
+}

@@ -1,0 +1,51 @@
+package export
+
+import (
+	"strings"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+// InventedNotice stands in every output that rests on invented data.
+const InventedNotice = "INVENTED DATA: these numbers are drawn from made-up curves and are not nuclear data."
+
+// Credit is the attribution that EXFOR's licence asks for.
+const Credit = "Measurements from EXFOR: International Network of Nuclear Reaction Data Centres, CC BY 4.0."
+
+// A File is one output, with its slash-separated path inside a library.
+type File struct {
+	Path string
+	Data []byte
+}
+
+// MaterialName gives the stem of a target's folders and tapes, such as "p-Ni-nat".
+func MaterialName(r nuclear.Reaction) string { return string(r.Projectile) + "-" + r.Target.String() }
+
+// Name gives the stem of an evaluation's files, such as "p-Ni-nat_x_Co-57_cumulative".
+func Name(r nuclear.Reaction, yield nuclear.Yield) string {
+	parts := []string{MaterialName(r), string(r.Channel)}
+	if r.HasProduct() {
+		parts = append(parts, r.Product.String())
+	}
+	if yield != "" {
+		parts = append(parts, string(yield))
+	}
+	return strings.Join(parts, "_")
+}
+
+// Title names an evaluation for people, such as "Ni-nat(p,x)Co-57 cumulative".
+func Title(r nuclear.Reaction, yield nuclear.Yield) string {
+	switch yield {
+	case "":
+		return r.String()
+	case nuclear.AnyYield:
+		return r.String() + " any yield"
+	}
+	return r.String() + " " + string(yield)
+}
+
+// Name gives the stem of the result's files.
+func (r *Result) Name() string { return Name(r.Reaction, r.Yield) }
+
+// Title names the result for people.
+func (r *Result) Title() string { return Title(r.Reaction, r.Yield) }

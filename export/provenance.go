@@ -1,0 +1,111 @@
+package export
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+// Kind says in words which quantity the result is.
+func (r *Result) Kind() string {
+	if !r.Reaction.HasProduct() {
+		return "cross section of the channel"
+	}
+	yield := map[nuclear.Yield]string{
+		nuclear.Independent: "independent (made directly)",
+		nuclear.Cumulative:  "cumulative (includes the decay of parents)",
+		nuclear.AnyYield:    "independent and cumulative data pooled untested",
+	}[r.Yield]
+	state := "isomer " + r.Reaction.Product.State.String() + " alone"
+	switch r.Reaction.Product.State {
+	case nuclear.AllStates:
+		state = "sum of all states"
+	case nuclear.Ground:
+		state = "ground state alone"
+	}
+	if yield == "" {
+		return state
+	}
+	return yield + "; " + state
+}
+
+// Summary gives the kind, valid range and grade of the curve, and all that
+// qualifies it, one statement to a line.
+func (r *Result) Summary() []string {
+	c := r.Curve
+	lines := []string{
+		"Kind: " + r.Kind() + ".",
+		fmt.Sprintf("Valid range: %.7g to %.7g MeV. Nothing is evaluated outside it.", c.MinMeV, c.MaxMeV),
+		fmt.Sprintf("Grade %s: %s, %s, typical uncertainty %.2g%%, %s model.",
+			c.Grade, count(c.Experiments, "experiment"), count(c.Points, "point"), 100*c.TypicalSD, c.Model),
+	}
+	if len(c.Theta) == 2 {
+		lines = append(lines, fmt.Sprintf("Theta: %.4g, %.4g.", c.Theta[0], c.Theta[1]))
+	}
+	for _, group := range []struct {
+		label string
+		texts []string
+	}{{"Pooled: ", r.Pooling}, {"Setting: ", r.Settings}, {"Note: ", c.Notes}} {
+		for _, text := range group.texts {
+			lines = append(lines, group.label+text)
+		}
+	}
+	return lines
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Citation gives the dataset's first author, year and subentry.
+func (d *Dataset) Citation() string {
+	year := ""
+	if d.Year != 0 {
+		year = strconv.Itoa(d.Year)
+	}
+	return strings.Join(strings.Fields(d.Author+" "+year+" "+d.ID), " ")
+}
+
+// Provenance gives all that a table says of itself in its `#` lines.
+func (r *Result) Provenance() []string {
+	lines := []string{r.Title() + ", evaluated by x4eval " + r.Version}
+	if r.Invented {
+		lines = append(lines, InventedNotice)
+	}
+	lines = append(lines, r.Summary()...)
+	for i, d := range r.Used {
+		fit := r.Curve.Datasets[i]
+		line := fmt.Sprintf("Used: %s, %s, normalisation %.3g", d.Citation(), count(len(d.Points), "point"), fit.Normalisation)
+		if fit.Discounted() {
+			line += ", discounted"
+		}
+		if d.Factor != 1 {
+			line += fmt.Sprintf(", scaled by %.4g", d.Factor)
+		}
+		if d.Reason != "" {
+			line += ": " + d.Reason
+		}
+		lines = append(lines, line)
+	}
+	for _, d := range r.LeftOut {
+		lines = append(lines, "Left out: "+d.Citation()+": "+d.Reason)
+	}
+	if !r.Invented {
+		lines = append(lines, Credit)
+	}
+	return lines
+}
+
+// Date gives the newest date among the subentries used, as yyyymmdd; zero if none has one.
+func (r *Result) Date() int {
+	date := 0
+	for _, d := range r.Used {
+		date = max(date, d.Date)
+	}
+	return date
+}

@@ -1,0 +1,95 @@
+package export
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/x4eval/x4eval/evaluate"
+)
+
+// Tolerance is how far linear interpolation in a table may stray from the model.
+const Tolerance = 0.002
+
+// A Table is a result's curve at a list of energies. Every writer starts from one.
+type Table struct {
+	*Result
+	Values []evaluate.Value
+
+	onGrid bool // the energies are the curve's own grid, not the user's
+}
+
+// Tabulate gives the curve at the energies, or with none on a grid from the
+// onset to the end of the valid range that keeps [Tolerance]. It fails where a
+// value is negative or not finite.
+func Tabulate(r *Result, energiesMeV []float64) (*Table, error) {
+	t := &Table{Result: r, onGrid: len(energiesMeV) == 0}
+	if t.onGrid {
+		energiesMeV = grid(r.Curve)
+	}
+	t.Values = r.Curve.At(energiesMeV)
+	for _, v := range t.Values {
+		if upper := v.UpperMb(); !(v.SigmaMb >= 0 && v.SDLog >= 0) || math.IsNaN(upper) || math.IsInf(upper, 0) {
+			return nil, fmt.Errorf("the curve at %g MeV is %g mb with sd_log %g, which can't be written", v.EnergyMeV, v.SigmaMb, v.SDLog)
+		}
+	}
+	return t, nil
+}
+
+// grid rounds the energies before the curve is read at them, so that printing
+// moves no point off the curve. The ends are rounded inward and outward as
+// needed to keep the first value zero and the last one valid.
+func grid(curve *evaluate.Evaluation) []float64 {
+	const roundingMargin = 1e-5
+	energiesMeV := curve.Grid(Tolerance - roundingMargin)
+	for i, energy := range energiesMeV {
+		energiesMeV[i] = Round(energy)
+		if i == 0 || i == len(energiesMeV)-1 {
+			energiesMeV[i] = roundDown(energy)
+		} else if energy >= curve.MinMeV && energiesMeV[i] < curve.MinMeV {
+			energiesMeV[i] = -roundDown(-energy)
+		}
+	}
+	last := energiesMeV[len(energiesMeV)-1]
+	energiesMeV = slices.DeleteFunc(energiesMeV, func(energy float64) bool { return energy > last })
+	slices.Sort(energiesMeV)
+	return slices.Compact(energiesMeV)
+}
+
+// roundDown gives the largest printable number that doesn't exceed x.
+func roundDown(x float64) float64 {
+	rounded := Round(x)
+	if rounded > x {
+		return Round(rounded - math.Pow10(int(math.Floor(math.Log10(math.Abs(x))))+1-digits))
+	}
+	return rounded
+}
+
+// Peak gives the largest of the values.
+func (t *Table) Peak() evaluate.Value {
+	peak := t.Values[0]
+	for _, v := range t.Values {
+		if v.SigmaMb > peak.SigmaMb {
+			peak = v
+		}
+	}
+	return peak
+}
+
+// AppendCSV appends the provenance in `#` lines, the header if it is wanted,
+// and a row for each value. Several tables may follow one header.
+func (t *Table) AppendCSV(out []byte, header bool) []byte {
+	for _, line := range t.Provenance() {
+		out = AppendComment(out, line)
+	}
+	if header {
+		out = append(out, "reaction,energy_mev,sigma_mb,sd_log,lower_mb,upper_mb,flags,yield\n"...)
+	}
+	reaction := appendText(nil, t.Reaction.String())
+	for _, v := range t.Values {
+		out = appendNumbers(append(out, reaction...), v.EnergyMeV, v.SigmaMb, v.SDLog, v.LowerMb(), v.UpperMb())
+		out = append(append(out, ','), v.Flag...)
+		out = append(append(append(out, ','), t.Yield...), '\n')
+	}
+	return out
+}
