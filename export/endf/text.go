@@ -1,0 +1,123 @@
+package endf
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+	"github.com/x4eval/x4eval/export"
+)
+
+const preamble = "Fitted by a program to measured data, with no nuclear model and no review. " +
+	"Each curve holds in its valid range only. ZERO OUTSIDE THAT RANGE MEANS NOT EVALUATED, " +
+	"and between the onset and that range a curve is an extrapolation. " +
+	"Cross sections are exp(mean of ln sigma). Covariances are relative, and none links two curves. " +
+	"LFS counts isomers that live 0.1 s or more, not levels; ELFS identifies them. " +
+	"MF2 is a placeholder, spin and radius too."
+
+func (t *Tape) invented() bool {
+	return slices.ContainsFunc(t.Evaluations, func(e *Evaluation) bool { return e.Invented })
+}
+
+func (t *Tape) label() string {
+	label := "x4eval " + export.MaterialName(t.Evaluations[0].Reaction)
+	if t.invented() {
+		label += ", INVENTED DATA"
+	}
+	return label
+}
+
+// text gives the lines of MF1/MT451.
+func (t *Tape) text(m *Material) []string {
+	lines := t.fixedLines(m)
+	paragraphs := []string{export.Credit}
+	if t.invented() {
+		paragraphs = []string{export.InventedNotice}
+	}
+	paragraphs = append(paragraphs, "Evaluated by x4eval "+t.Evaluations[0].Version+". "+preamble)
+	for _, paragraph := range append(paragraphs, t.remarks...) {
+		lines = appendWrapped(append(lines, ""), "", paragraph)
+	}
+	for _, e := range t.Evaluations {
+		lines = appendWrapped(append(lines, ""), "", e.curve.heading()+e.Title())
+		credits := make([]string, len(e.Used))
+		for i, d := range e.Used {
+			credits[i] = d.Citation()
+		}
+		for _, paragraph := range slices.Concat(e.Summary(), e.notes, []string{"Data: " + strings.Join(credits, "; ") + "."}) {
+			lines = appendWrapped(lines, "  ", paragraph)
+		}
+	}
+	return lines
+}
+
+// heading begins a curve's part of the text. The reaction's name follows it.
+func (c *Curve) heading() string {
+	if c.File == mfChannel {
+		return fmt.Sprintf("MF%d MT%d: ", c.File, c.Section)
+	}
+	return fmt.Sprintf("MF%d MT%d IZAP%d LFS%d: ", c.File, c.Section, c.Product, c.Level)
+}
+
+// fixedLines gives the five lines whose columns the format prescribes.
+func (t *Tape) fixedLines(m *Material) []string {
+	// The dates are those of the data, so that a tape doesn't depend on the clock.
+	newest := 0
+	for _, e := range t.Evaluations {
+		newest = max(newest, e.Date())
+	}
+	var month, day string
+	if date, err := time.Parse("20060102", fmt.Sprint(newest)); err == nil {
+		month, day = strings.ToUpper(date.Format("Jan06")), date.Format("20060102")
+	}
+	isomer := ' '
+	if m.Target.State > nuclear.Ground {
+		isomer = 'M'
+	}
+	return []string{
+		fmt.Sprintf("%3d-%-2s-%3d%c%-11sEVAL-%-5s %s", m.Target.Z, m.Target.Symbol(), m.Target.A, isomer, "x4eval", month, "Automatic evaluation"),
+		fmt.Sprintf(" %-21sDIST-%-5s%23s%s", "Data from EXFOR", month, "", day),
+		fmt.Sprintf("----%-18sMATERIAL %4d", "X4EVAL-1", m.Number),
+		"-----INCIDENT " + beams[m.Projectile].name + " DATA",
+		"------ENDF-6 FORMAT",
+	}
+}
+
+// appendWrapped breaks a paragraph into indented ASCII lines.
+func appendWrapped(lines []string, indent, paragraph string) []string {
+	text := strings.Join(strings.Fields(toASCII(paragraph)), " ")
+	for width := textWidth - len(indent); len(text) > width; {
+		cut := strings.LastIndexByte(text[:width+1], ' ')
+		if cut < 0 {
+			cut = width
+		}
+		lines, text = append(lines, indent+text[:cut]), strings.TrimPrefix(text[cut:], " ")
+	}
+	return append(lines, indent+text)
+}
+
+// spellings are for the signs and letters that aren't a Latin letter with an accent.
+var spellings = strings.NewReplacer(
+	"σ", "sigma", "α", "alpha", "γ", "gamma", "±", "+-", "×", "x", "−", "-", "–", "-", "’", "'",
+	"ß", "ss", "ø", "o", "Ø", "O", "ł", "l", "Ł", "L", "ı", "i", "đ", "d", "Đ", "D", "æ", "ae", "Æ", "Ae",
+)
+
+// toASCII drops accents, since one wide character shifts every column after it.
+func toASCII(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.Is(unicode.Mn, r):
+			return -1
+		case unicode.IsControl(r):
+			return ' '
+		case r > unicode.MaxASCII:
+			return '?'
+		}
+		return r
+	}, norm.NFKD.String(spellings.Replace(text)))
+}
