@@ -1,0 +1,102 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/export"
+	"github.com/x4eval/x4eval/pipeline/curate"
+)
+
+// An Outcome is what became of one selection: a result, or else an error. An
+// error that wraps [evaluate.ErrRefused] is the data's fault, and no failure.
+type Outcome struct {
+	*curate.Selection
+	Result *export.Result
+	Err    error
+}
+
+// Fit evaluates one selection. A panic becomes the outcome's error, so that one
+// reaction can't stop the others.
+func Fit(ctx context.Context, selection *curate.Selection, options evaluate.Options) Outcome {
+	var curve *evaluate.Evaluation
+	err := selection.Refused
+	if err == nil {
+		err = guard(func() (err error) {
+			curve, err = evaluate.Fit(ctx, selection.Problem, options)
+			return err
+		})
+	}
+	return NewOutcome(selection, curve, err)
+}
+
+// guard turns a panic into an error.
+func guard(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	return work()
+}
+
+// NewOutcome joins a fit, or the reason for having none, to its provenance.
+func NewOutcome(s *curate.Selection, curve *evaluate.Evaluation, err error) Outcome {
+	if err != nil {
+		return Outcome{Selection: s, Err: err}
+	}
+	result := &export.Result{
+		Reaction: s.Reaction, Yield: s.Yield, Curve: curve,
+		Pooling: s.Pooling, Settings: s.Settings, Invented: s.Invented, Version: Version(),
+	}
+	for i, d := range s.Used {
+		result.Used = append(result.Used, cite(d, s.Problem.Datasets[i].Points))
+	}
+	for _, d := range s.LeftOut {
+		points := make([]evaluate.Point, len(d.Points))
+		for i, p := range d.Points {
+			p.SigmaMb, p.UncMb, p.UncCorrMb = d.Factor*p.SigmaMb, d.Factor*p.UncMb, d.Factor*p.UncCorrMb
+			points[i] = p
+		}
+		result.LeftOut = append(result.LeftOut, cite(d, points))
+	}
+	return Outcome{Selection: s, Result: result}
+}
+
+func cite(d curate.Dataset, points []evaluate.Point) export.Dataset {
+	cited := export.Dataset{
+		ID: d.ID(), Entry: d.Entry, Year: d.Year, Reference: d.Reference, DOI: d.DOI, Date: d.Date,
+		Points: points, Factor: d.Factor, Flags: d.Flags, Reason: d.Reason,
+	}
+	if len(d.Authors) > 0 {
+		cited.Author = d.Authors[0]
+	}
+	return cited
+}
+
+// Title names the reaction and its yield for people.
+func (o Outcome) Title() string { return export.Title(o.Reaction, o.Yield) }
+
+// Status tells a refusal from a failure.
+func (o Outcome) Status() export.Status {
+	switch {
+	case o.Err == nil:
+		return export.Evaluated
+	case errors.Is(o.Err, evaluate.ErrRefused):
+		return export.Refused
+	}
+	return export.Failed
+}
+
+// Try runs a later stage on an outcome that has a result. If the stage fails
+// or panics, so does the outcome.
+func (o *Outcome) Try(stage func(*export.Result) error) {
+	if o.Err != nil {
+		return
+	}
+	if o.Err = guard(func() error { return stage(o.Result) }); o.Err != nil {
+		o.Result = nil
+	}
+}
