@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/x4eval/x4eval/evaluate"
 )
 
 // The covariance is first taken on fine cells, and neighbours are then merged
@@ -75,8 +77,7 @@ func (t *Table) areas(edgesMeV []float64) []float64 {
 	for cell, i := 0, 1; cell < len(areas) && i < len(t.Values); {
 		a, b := t.Values[i-1], t.Values[i]
 		lower, upper := max(a.EnergyMeV, edgesMeV[cell]), min(b.EnergyMeV, edgesMeV[cell+1])
-		along := ((lower+upper)/2 - a.EnergyMeV) / (b.EnergyMeV - a.EnergyMeV)
-		areas[cell] += (upper - lower) * (a.SigmaMb + along*(b.SigmaMb-a.SigmaMb))
+		areas[cell] += (upper - lower) * between(a, b, (lower+upper)/2)
 		if b.EnergyMeV <= edgesMeV[cell+1] {
 			i++
 		} else {
@@ -84,6 +85,11 @@ func (t *Table) areas(edgesMeV []float64) []float64 {
 		}
 	}
 	return areas
+}
+
+// between interpolates the cross section linearly.
+func between(a, b evaluate.Value, energyMeV float64) float64 {
+	return a.SigmaMb + (b.SigmaMb-a.SigmaMb)*(energyMeV-a.EnergyMeV)/(b.EnergyMeV-a.EnergyMeV)
 }
 
 // faithfulEnd gives the end of the longest faithful bin that begins at a cell.

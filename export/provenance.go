@@ -71,6 +71,28 @@ func (d *Dataset) Citation() string {
 	return strings.Join(strings.Fields(d.Author+" "+year+" "+d.ID), " ")
 }
 
+// Remarks says what the fit and the user did to one of the datasets used.
+func (r *Result) Remarks(dataset int) []string {
+	var remarks []string
+	d, fit := r.Used[dataset], r.Curve.Datasets[dataset]
+	if fit.Discounted() {
+		remarks = append(remarks, "discounted")
+	}
+	if len(fit.Outliers) > 0 {
+		remarks = append(remarks, count(len(fit.Outliers), "outlier"))
+	}
+	if len(fit.Unused) > 0 {
+		remarks = append(remarks, count(len(fit.Unused), "point")+" not fitted")
+	}
+	if d.Factor != 1 {
+		remarks = append(remarks, fmt.Sprintf("scaled by %.4g", d.Factor))
+	}
+	if d.Reason != "" {
+		remarks = append(remarks, d.Reason)
+	}
+	return remarks
+}
+
 // Provenance gives all that a table says of itself in its `#` lines.
 func (r *Result) Provenance() []string {
 	lines := []string{r.Title() + ", evaluated by x4eval " + r.Version}
@@ -79,18 +101,8 @@ func (r *Result) Provenance() []string {
 	}
 	lines = append(lines, r.Summary()...)
 	for i, d := range r.Used {
-		fit := r.Curve.Datasets[i]
-		line := fmt.Sprintf("Used: %s, %s, normalisation %.3g", d.Citation(), count(len(d.Points), "point"), fit.Normalisation)
-		if fit.Discounted() {
-			line += ", discounted"
-		}
-		if d.Factor != 1 {
-			line += fmt.Sprintf(", scaled by %.4g", d.Factor)
-		}
-		if d.Reason != "" {
-			line += ": " + d.Reason
-		}
-		lines = append(lines, line)
+		facts := []string{d.Citation(), count(len(d.Points), "point"), fmt.Sprintf("normalisation %.3g", r.Curve.Datasets[i].Normalisation)}
+		lines = append(lines, "Used: "+strings.Join(append(facts, r.Remarks(i)...), ", "))
 	}
 	for _, d := range r.LeftOut {
 		lines = append(lines, "Left out: "+d.Citation()+": "+d.Reason)
@@ -99,6 +111,14 @@ func (r *Result) Provenance() []string {
 		lines = append(lines, Credit)
 	}
 	return lines
+}
+
+// AppendProvenance appends the provenance as `#` lines.
+func (r *Result) AppendProvenance(out []byte) []byte {
+	for _, line := range r.Provenance() {
+		out = AppendComment(out, line)
+	}
+	return out
 }
 
 // Date gives the newest date among the subentries used, as yyyymmdd; zero if none has one.

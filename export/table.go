@@ -28,6 +28,15 @@ func Tabulate(r *Result, energiesMeV []float64) (*Table, error) {
 		energiesMeV = grid(r.Curve)
 	}
 	t.Values = r.Curve.At(energiesMeV)
+	if t.onGrid {
+		for i, energy := range energiesMeV {
+			t.Values[i].EnergyMeV = Round(energy)
+		}
+		t.Values = slices.CompactFunc(t.Values, func(a, b evaluate.Value) bool { return a.EnergyMeV == b.EnergyMeV })
+		if len(t.Values) < 2 {
+			return nil, fmt.Errorf("the curve's energies don't differ in their first %d digits", digits)
+		}
+	}
 	for _, v := range t.Values {
 		if upper := v.UpperMb(); !(v.SigmaMb >= 0 && v.SDLog >= 0) || math.IsNaN(upper) || math.IsInf(upper, 0) {
 			return nil, fmt.Errorf("the curve at %g MeV is %g mb with sd_log %g, which can't be written", v.EnergyMeV, v.SigmaMb, v.SDLog)
@@ -37,32 +46,17 @@ func Tabulate(r *Result, energiesMeV []float64) (*Table, error) {
 }
 
 // grid rounds the energies before the curve is read at them, so that printing
-// moves no point off the curve. The ends are rounded inward and outward as
-// needed to keep the first value zero and the last one valid.
+// moves no point off the curve. The onset and the ends of the valid range stay
+// exact, since rounding could carry them across and change their flags.
 func grid(curve *evaluate.Evaluation) []float64 {
 	const roundingMargin = 1e-5
 	energiesMeV := curve.Grid(Tolerance - roundingMargin)
 	for i, energy := range energiesMeV {
-		energiesMeV[i] = Round(energy)
-		if i == 0 || i == len(energiesMeV)-1 {
-			energiesMeV[i] = roundDown(energy)
-		} else if energy >= curve.MinMeV && energiesMeV[i] < curve.MinMeV {
-			energiesMeV[i] = -roundDown(-energy)
+		if energy != curve.OnsetMeV && energy != curve.MinMeV && energy != curve.MaxMeV {
+			energiesMeV[i] = Round(energy)
 		}
 	}
-	last := energiesMeV[len(energiesMeV)-1]
-	energiesMeV = slices.DeleteFunc(energiesMeV, func(energy float64) bool { return energy > last })
-	slices.Sort(energiesMeV)
-	return slices.Compact(energiesMeV)
-}
-
-// roundDown gives the largest printable number that doesn't exceed x.
-func roundDown(x float64) float64 {
-	rounded := Round(x)
-	if rounded > x {
-		return Round(rounded - math.Pow10(int(math.Floor(math.Log10(math.Abs(x))))+1-digits))
-	}
-	return rounded
+	return energiesMeV
 }
 
 // Peak gives the largest of the values.
@@ -76,15 +70,12 @@ func (t *Table) Peak() evaluate.Value {
 	return peak
 }
 
-// AppendCSV appends the provenance in `#` lines, the header if it is wanted,
-// and a row for each value. Several tables may follow one header.
-func (t *Table) AppendCSV(out []byte, header bool) []byte {
-	for _, line := range t.Provenance() {
-		out = AppendComment(out, line)
-	}
-	if header {
-		out = append(out, "reaction,energy_mev,sigma_mb,sd_log,lower_mb,upper_mb,flags,yield\n"...)
-	}
+// Header names the columns of a table.
+const Header = "reaction,energy_mev,sigma_mb,sd_log,lower_mb,upper_mb,flags,yield\n"
+
+// AppendCSV appends the provenance in `#` lines, the header and a row for each value.
+func (t *Table) AppendCSV(out []byte) []byte {
+	out = append(t.AppendProvenance(out), Header...)
 	reaction := appendText(nil, t.Reaction.String())
 	for _, v := range t.Values {
 		out = appendNumbers(append(out, reaction...), v.EnergyMeV, v.SigmaMb, v.SDLog, v.LowerMb(), v.UpperMb())

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/x4eval/x4eval/export"
 )
@@ -21,11 +22,13 @@ const (
 )
 
 // A Folder is the user's --out. Each file appears whole or not at all, and no
-// file is deleted or overwritten unless it is ours and unchanged.
+// file is deleted or overwritten unless it is ours and unchanged. Write is safe
+// for concurrent use.
 type Folder struct {
-	dir     string
-	warn    func(message string)
-	ledger  *os.File
+	dir  string
+	warn func(message string)
+
+	mutex   sync.Mutex
 	sums    map[string]string // of all that is ours, by path
 	written map[string]bool   // by this command
 }
@@ -49,11 +52,7 @@ func OpenFolder(dir string, warn func(message string)) (*Folder, error) {
 			f.sums[name] = sum
 		}
 	}
-	if err := f.saveLedger(); err != nil {
-		return nil, err
-	}
-	f.ledger, err = os.OpenFile(f.path(ledgerName), os.O_WRONLY|os.O_APPEND, 0)
-	return f, err
+	return f, f.saveLedger()
 }
 
 func (f *Folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
@@ -62,6 +61,14 @@ func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)
 
 // Write puts files in place. Anybody else's file of the same name is renamed first.
 func (f *Folder) Write(files ...export.File) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	// Each file is entered at once, so that an interrupted command leaves none that looks like the user's.
+	ledger, err := os.OpenFile(f.path(ledgerName), os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	defer ledger.Close()
 	for _, file := range files {
 		path, sum := f.path(file.Path), checksum(file.Data)
 		old, err := os.ReadFile(path)
@@ -78,7 +85,7 @@ func (f *Folder) Write(files ...export.File) error {
 			return err
 		}
 		f.sums[file.Path], f.written[file.Path] = sum, true
-		if _, err := fmt.Fprintln(f.ledger, sum, file.Path); err != nil {
+		if _, err := fmt.Fprintln(ledger, sum, file.Path); err != nil {
 			return err
 		}
 	}
@@ -141,6 +148,3 @@ func (f *Folder) saveLedger() error {
 	}
 	return replaceFile(f.path(ledgerName), text)
 }
-
-// Close releases the folder, finished or not.
-func (f *Folder) Close() error { return f.ledger.Close() }

@@ -62,7 +62,7 @@ func (l Layout) Prepare(outcome Outcome) *Item {
 		}
 		stem := path.Join(export.MaterialName(result.Reaction), result.Name())
 		item.row.Table = "tables/" + stem + ".csv"
-		item.files = []export.File{{Path: item.row.Table, Data: table.AppendCSV(nil, true)}}
+		item.files = []export.File{{Path: item.row.Table, Data: table.AppendCSV(nil)}}
 		if l.Covariances {
 			item.files = append(item.files,
 				export.File{Path: "covariances/" + stem + "_covariance.csv", Data: table.CovarianceCSV(covariance)},

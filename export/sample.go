@@ -1,0 +1,102 @@
+package export
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/x4eval/x4eval/evaluate"
+)
+
+// A Sampler draws random curves that have a table's cross section as their
+// mean and its relative covariance, exp(S) − 1:
+//
+//	σ(E) = exp(μ(E) + z(E) − S(E, E)/2),  z ~ N(0, S)
+type Sampler struct {
+	table *Table
+	// root is U in Pᵀ·S·P = Uᵀ·U, with as many rows as S has rank; order is P.
+	root      blas64.General
+	order     []int
+	variances []float64
+}
+
+// NewSampler draws at the table's energies. To a table's own grid it adds
+// energies where a straight curve has a wavering error.
+func NewSampler(t *Table) *Sampler {
+	energiesMeV := make([]float64, len(t.Values))
+	for i, v := range t.Values {
+		energiesMeV[i] = v.EnergyMeV
+	}
+	if t.onGrid {
+		energiesMeV = append(energiesMeV, t.cellEdges()...)
+		slices.Sort(energiesMeV)
+		energiesMeV = slices.Compact(energiesMeV)
+		t = t.interpolated(energiesMeV)
+	}
+	n := len(energiesMeV)
+	covariance := logCovariance(t.Curve, energiesMeV)
+	s := &Sampler{table: t, order: make([]int, n), variances: make([]float64, n)}
+	for i := range n {
+		s.variances[i] = covariance.At(i, i)
+	}
+	// A smooth curve's covariance is singular, which Cholesky's method bears only with pivoting.
+	const negligibleVariance = 1e-12
+	root, rank, _ := lapack64.Pstrf(covariance.RawSymmetric(), s.order, negligibleVariance, make([]float64, 2*n))
+	s.root = blas64.General{Rows: rank, Cols: n, Stride: root.Stride, Data: root.Data}
+	for i := range rank {
+		clear(root.Data[i*root.Stride:][:i])
+	}
+	return s
+}
+
+// interpolated gives the table's straight lines at sorted energies inside it.
+func (t *Table) interpolated(energiesMeV []float64) *Table {
+	fine := &Table{Result: t.Result, Values: make([]evaluate.Value, len(energiesMeV)), onGrid: true}
+	upper := 1
+	for i, energy := range energiesMeV {
+		for t.Values[upper].EnergyMeV < energy {
+			upper++
+		}
+		fine.Values[i] = evaluate.Value{EnergyMeV: energy, SigmaMb: between(t.Values[upper-1], t.Values[upper], energy)}
+	}
+	return fine
+}
+
+// Draw gives one curve. It depends on the seed, the number and the reaction,
+// and not on what else is drawn; different reactions are independent.
+func (s *Sampler) Draw(seed uint64, number int) *Table {
+	random := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendln(nil, s.table.Name(), seed, number))))
+	normal := make([]float64, s.root.Rows)
+	for i := range normal {
+		normal[i] = random.NormFloat64()
+	}
+	z := make([]float64, s.root.Cols)
+	blas64.Gemv(blas.Trans, 1, s.root, blas64.Vector{N: len(normal), Inc: 1, Data: normal}, 0, blas64.Vector{N: len(z), Inc: 1, Data: z})
+
+	result := *s.table.Result
+	result.Settings = append(slices.Clone(result.Settings), fmt.Sprintf("RANDOM DRAW %d of seed %d, not the evaluation itself", number, seed))
+	drawn := &Table{Result: &result, Values: slices.Clone(s.table.Values), onGrid: s.table.onGrid}
+	for k, i := range s.order {
+		drawn.Values[i].SigmaMb *= math.Exp(z[k] - s.variances[i]/2)
+	}
+	return drawn
+}
+
+// AppendDrawCSV appends the rows of a drawn curve, under [DrawHeader].
+func (t *Table) AppendDrawCSV(out []byte, number int) []byte {
+	start := strconv.AppendInt(fmt.Appendf(appendText(nil, t.Reaction.String()), ",%s,", t.Yield), int64(number), 10)
+	for _, v := range t.Values {
+		out = append(appendNumbers(append(out, start...), v.EnergyMeV, v.SigmaMb), '\n')
+	}
+	return out
+}
+
+// DrawHeader is the first line of a table of drawn curves.
+const DrawHeader = "reaction,yield,draw,energy_mev,sigma_mb\n"
