@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 )
 
 // An Entry is one experiment.
@@ -25,6 +26,19 @@ func (e *Entry) First() *Subentry {
 		return e.Subentries[0]
 	}
 	return &Subentry{}
+}
+
+// Text gives the text of all subentries for the entry's own ID. For a
+// subentry's it gives that one after 001, which holds half of its description.
+func (e *Entry) Text(id string) (text string, found bool) {
+	var b strings.Builder
+	for _, s := range e.Subentries {
+		if wanted := id == e.ID || id == s.ID; wanted || s.ID == e.ID+"001" {
+			b.WriteString(s.Text)
+			found = found || wanted
+		}
+	}
+	return b.String(), found
 }
 
 // A Subentry describes at most one table of results.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -28,6 +29,12 @@ type Raw struct {
 	Partial bool
 	// Truncated says that the text stops before its ENDENTRY.
 	Truncated bool
+}
+
+// Date gives the entry's date, as [Entry.Date] does.
+func (raw Raw) Date() int {
+	first, _, _ := strings.Cut(raw.Text, "\n")
+	return record(first).date()
 }
 
 // A Scanner cuts a stream into the texts of its entries, and holds one at a time.

@@ -21,6 +21,9 @@ import (
 func commands() []*cli.Command {
 	return []*cli.Command{
 		// The library of measurements.
+		ingestCommand(),
+		statusCommand(),
+		showCommand(),
 
 		// Choosing data.
 

@@ -14,6 +14,8 @@ import (
 	"unicode"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/x4eval/x4eval/export"
 )
 
 // The values of --format.
@@ -93,9 +95,7 @@ func (s *sheet) writeCSV(w io.Writer) error {
 			switch cell.(type) {
 			case int, int64, float64:
 			default:
-				if strings.IndexAny(strings.TrimSpace(cells[i]), "=+-@") == 0 {
-					cells[i] = "'" + cells[i]
-				}
+				cells[i] = export.Cell(cells[i])
 			}
 		}
 		if err := out.Write(cells); err != nil {

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/x4eval/x4eval/pipeline"
+	"github.com/x4eval/x4eval/pipeline/source"
+	"github.com/x4eval/x4eval/pipeline/store"
+)
+
+func ingestCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "ingest",
+		Usage:     "merge EXFOR files, folders, archives and TRANS tapes into the database",
+		ArgsUsage: "PATH|URL|-...",
+		Description: examples(
+			"x4eval ingest "+source.Default,
+			"x4eval ingest exfor_master/exforall",
+			"x4eval ingest trans.o093.gz trans.o094",
+		),
+		Flags: []cli.Flag{
+			dbFlag(),
+			&cli.BoolFlag{Name: "force", Usage: "let older texts replace newer ones", DisableDefaultText: true},
+		},
+		Action: ingest,
+	}
+}
+
+func ingest(c *cli.Context) error {
+	if c.NArg() == 0 {
+		return usagef("give a path or URL to ingest, or - for standard input")
+	}
+	db, err := openDB(c, store.Create)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+
+	progress := newProgress(c)
+	update, err := pipeline.Ingest(c.Context, db, c.Args().Slice(),
+		pipeline.IngestOptions{Force: c.Bool("force"), Stdin: os.Stdin, Progress: progress.update})
+	progress.clear()
+	if err != nil {
+		return err
+	}
+
+	reportFaults(c, update.Faults)
+	if update.Strays > 0 {
+		warnf(c, "files passed over as not EXFOR: %d", update.Strays)
+	}
+	if update.Older > 0 {
+		warnf(c, "texts older than the stored ones, which were kept: %d; --force replaces them", update.Older)
+	}
+	fmt.Fprintf(c.App.Writer, "%s in %s\n", update, db.Path())
+	if len(update.Faults) > 0 {
+		return fmt.Errorf("parts of the input that were skipped: %d", len(update.Faults))
+	}
+	return nil
+}
+
+// reportFaults prints the first screenful of faults.
+func reportFaults(c *cli.Context, faults []error) {
+	const most = 50
+	for _, fault := range faults[:min(len(faults), most)] {
+		warnf(c, "%v", fault)
+	}
+	if len(faults) > most {
+		warnf(c, "and %d more; 'x4eval status' lists the malformed subentries", len(faults)-most)
+	}
+}

@@ -1,0 +1,193 @@
+package source
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A clone is a bare, shallow copy of a repository. Files are read from its
+// objects, so there is no checkout that an interruption could leave half done,
+// and each file's object name is an exact stamp.
+type clone string
+
+const fetchedRef = "refs/fetched"
+
+var (
+	refName    = regexp.MustCompile(`^\w[\w./+@-]*$`)
+	fullCommit = regexp.MustCompile(`^[0-9a-f]{40}$`)
+)
+
+func openGit(ctx context.Context, location string, options Options) (*Source, error) {
+	name := Name(location)
+	if filepath.IsAbs(name) {
+		location = name
+	}
+	if options.Pin != "" && !refName.MatchString(options.Pin) {
+		return nil, fmt.Errorf("%q is not the name of a tag, branch or commit", options.Pin)
+	}
+	c := clone(filepath.Join(options.Clones, fmt.Sprintf("%.8x", sha256.Sum256([]byte(name)))))
+	commit, err := c.fetch(ctx, location, options.Pin)
+	if err != nil {
+		return nil, err
+	}
+	listing, err := c.run(ctx, "ls-tree", "-r", "-z", commit)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := c.objects(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	source := &Source{Version: commit, close: objects.close}
+	for line := range strings.SplitSeq(listing, "\x00") {
+		// "MODE blob OBJECT\tPATH", where a regular file's mode begins with 100.
+		head, path, _ := strings.Cut(line, "\t")
+		if fields := strings.Fields(head); strings.HasPrefix(head, "100") && !ignored.MatchString(path) {
+			open := func() (io.ReadCloser, error) { return objects.open(fields[2]) }
+			source.Files = append(source.Files, File{Name: name + "/" + path, Stamp: fields[2], open: open})
+		}
+	}
+	return source, nil
+}
+
+// fetch brings the clone up to the pin, or to the repository's HEAD, and gives the commit.
+func (c clone) fetch(ctx context.Context, location, pin string) (string, error) {
+	if err := errors.Join(os.MkdirAll(string(c), 0o777), c.removeLocks()); err != nil {
+		return "", err
+	}
+	if _, err := c.run(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
+		return "", err
+	}
+	resolve := func(ref string) (string, error) { return c.run(ctx, "rev-parse", "--verify", ref+"^{commit}") }
+	if commit, err := resolve(fetchedRef); err == nil && commit == pin {
+		return commit, nil
+	}
+
+	wanted := pin
+	if pin == "" {
+		wanted = "HEAD"
+	}
+	if err := retry(ctx, location, func() error {
+		_, err := c.run(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head", "--", location, "+"+wanted+":"+fetchedRef)
+		if err == nil {
+			return nil
+		}
+		message := secrets.ReplaceAllString(err.Error(), "$1")
+		if strings.Contains(message, "couldn't find remote ref") && pin != "" && !fullCommit.MatchString(pin) {
+			return permanent{fmt.Errorf("it has no tag or branch %q; a commit needs all its 40 digits", pin)}
+		}
+		return errors.New(message)
+	}); err != nil {
+		return "", err
+	}
+	return resolve(fetchedRef)
+}
+
+// removeLocks clears up after a git that was killed. The caller holds the
+// database's write lock, so no other run is using the clone.
+func (c clone) removeLocks() error {
+	return filepath.WalkDir(string(c), func(path string, _ fs.DirEntry, err error) error {
+		if err == nil && strings.HasSuffix(path, ".lock") {
+			err = os.Remove(path)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		return err
+	})
+}
+
+func (c clone) command(ctx context.Context, args ...string) *exec.Cmd {
+	settings := []string{
+		"--git-dir", string(c),
+		"-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false",
+		"-c", "http.lowSpeedLimit=1", "-c", fmt.Sprintf("http.lowSpeedTime=%.0f", patience.Seconds()),
+	}
+	command := exec.CommandContext(ctx, "git", append(settings, args...)...)
+	command.Env = append(os.Environ(), "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
+	command.WaitDelay = time.Second // for helpers that outlive a git which was stopped
+	return command
+}
+
+// run gives the standard output of one git command.
+func (c clone) run(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Hour)
+	defer cancel()
+	out, err := c.command(ctx, args...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		return "", fmt.Errorf("git %s: %s", args[0], strings.Join(strings.Fields(string(exit.Stderr)), " "))
+	} else if err != nil {
+		return "", fmt.Errorf("git %s: %w", args[0], err)
+	}
+	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// An objectReader serves files, one at a time, from a single "git cat-file".
+type objectReader struct {
+	busy     sync.Mutex
+	process  *exec.Cmd
+	requests io.WriteCloser
+	answers  *bufio.Reader
+}
+
+func (c clone) objects(ctx context.Context) (*objectReader, error) {
+	process := c.command(ctx, "cat-file", "--batch")
+	requests, err := process.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	answers, err := process.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	return &objectReader{process: process, requests: requests, answers: bufio.NewReaderSize(answers, 64<<10)}, process.Start()
+}
+
+func (o *objectReader) close() error { return errors.Join(o.requests.Close(), o.process.Wait()) }
+
+// open asks for an object, which comes as "NAME blob SIZE\nCONTENT\n".
+func (o *objectReader) open(name string) (io.ReadCloser, error) {
+	o.busy.Lock()
+	content := &object{reader: o, rest: io.LimitedReader{R: o.answers}}
+	_, err := fmt.Fprintln(o.requests, name)
+	if err == nil {
+		_, err = fmt.Fscanf(o.answers, name+" blob %d\n", &content.rest.N)
+	}
+	if err != nil {
+		o.busy.Unlock()
+		return nil, fmt.Errorf("git cat-file %s: %w", name, err)
+	}
+	return content, nil
+}
+
+type object struct {
+	reader *objectReader
+	rest   io.LimitedReader
+}
+
+func (o *object) Read(p []byte) (int, error) {
+	n, err := o.rest.Read(p)
+	if errors.Is(err, io.EOF) && o.rest.N > 0 {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
+}
+
+func (o *object) Close() error {
+	defer o.reader.busy.Unlock()
+	_, err := o.reader.answers.Discard(int(o.rest.N) + len("\n"))
+	return err
+}

@@ -1,0 +1,142 @@
+package source
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"time"
+)
+
+// Variables, so that tests need not wait.
+var (
+	retryDelays = []time.Duration{time.Second, 3 * time.Second}
+	patience    = time.Minute // with a server that sends nothing
+)
+
+// An edition is the stamp of a download: what the server needs to say "not modified".
+type edition struct {
+	ETag     string `json:"etag,omitempty"`
+	Modified string `json:"modified,omitempty"`
+	SHA256   string `json:"sha256"`
+}
+
+// A permanent error is one that trying again won't mend.
+type permanent struct{ error }
+
+// retry calls try until it succeeds, fails for good, or the delays run out.
+func retry(ctx context.Context, location string, try func() error) error {
+	for attempt := 0; ; attempt++ {
+		err := try()
+		if err == nil {
+			return nil
+		}
+		if _, final := errors.AsType[permanent](err); final || attempt == len(retryDelays) {
+			return fmt.Errorf("%s %w: %w", Name(location), ErrUnreachable, err)
+		}
+		select {
+		case <-time.After(retryDelays[attempt]):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// download fetches one file, unless the server says that it still has the stamp.
+func download(ctx context.Context, location, stamp string) (*Source, error) {
+	var known edition
+	if stamp != "" {
+		if err := json.Unmarshal([]byte(stamp), &known); err != nil {
+			return nil, err
+		}
+	}
+	var body *os.File
+	var got edition
+	if err := retry(ctx, location, func() (err error) {
+		body, got, err = get(ctx, location, known)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+
+	encoded, err := json.Marshal(got)
+	if err != nil {
+		return nil, err
+	}
+	file := File{Name: Name(location), Stamp: string(encoded), named: true}
+	file.open = func() (io.ReadCloser, error) { return body, nil }
+	source := &Source{Version: "sha256:" + got.SHA256, Files: []File{file}}
+	if body != nil {
+		source.close = body.Close
+	}
+	return source, nil
+}
+
+// get makes one request. The body is nil where the known edition is still current.
+func get(ctx context.Context, location string, known edition) (*os.File, edition, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watchdog := time.AfterFunc(patience, func() { cancel(fmt.Errorf("the server sent nothing for %v", patience)) })
+	defer watchdog.Stop()
+
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, location, nil)
+	if err != nil {
+		return nil, known, permanent{withoutURL(err)}
+	}
+	if known.ETag != "" {
+		request.Header.Set("If-None-Match", known.ETag)
+	} else if known.Modified != "" {
+		request.Header.Set("If-Modified-Since", known.Modified)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, known, withoutURL(err)
+	}
+	defer response.Body.Close()
+
+	switch code := response.StatusCode; {
+	case code == http.StatusNotModified && known.SHA256 != "":
+		return nil, known, nil
+	case code >= 500 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout:
+		return nil, known, errors.New("the server answers " + response.Status)
+	case code != http.StatusOK:
+		return nil, known, permanent{errors.New("the server answers " + response.Status)}
+	case response.ContentLength > MaxUnpackedBytes:
+		return nil, known, permanent{errTooLarge}
+	}
+
+	hash := sha256.New()
+	body, err := spool(io.TeeReader(response.Body, io.MultiWriter(hash, feeder{watchdog})))
+	if errors.Is(err, errTooLarge) {
+		return nil, known, permanent{err}
+	} else if err != nil {
+		return nil, known, fmt.Errorf("the download was cut short: %w", err)
+	}
+	got := edition{ETag: response.Header.Get("ETag"), SHA256: fmt.Sprintf("%x", hash.Sum(nil))}
+	// A file that was modified within this second could be again, under the same date.
+	if modified := response.Header.Get("Last-Modified"); modified != response.Header.Get("Date") {
+		got.Modified = modified
+	}
+	return body, got, nil
+}
+
+// withoutURL drops the address, which may hold a secret, from a client's error.
+func withoutURL(err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err
+	}
+	return err
+}
+
+// A feeder puts off a watchdog whenever bytes arrive.
+type feeder struct{ watchdog *time.Timer }
+
+func (f feeder) Write(p []byte) (int, error) {
+	f.watchdog.Reset(patience)
+	return len(p), nil
+}

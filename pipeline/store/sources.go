@@ -1,0 +1,72 @@
+package store
+
+import "strings"
+
+// Stamps gives, by name, how each file of a source looked when it was last read.
+func (w *Writer) Stamps(source string) (map[string]string, error) {
+	stamps := map[string]string{}
+	var file, stamp string
+	return stamps, w.each("SELECT file, stamp FROM stamps WHERE source = ?", []any{source}, []any{&file, &stamp}, func() error {
+		stamps[file] = stamp
+		return nil
+	})
+}
+
+// Held lists, for each source that has been followed, the entries it gave.
+func (w *Writer) Held() (map[string][]string, error) {
+	held := map[string][]string{}
+	var source, entry string
+	return held, w.each("SELECT DISTINCT source, entry FROM copies WHERE source != ''", nil, []any{&source, &entry}, func() error {
+		held[source] = append(held[source], entry)
+		return nil
+	})
+}
+
+// SetVersion records which version of a source the database follows.
+func (w *Writer) SetVersion(source, version string) error {
+	return w.exec("INSERT INTO sources VALUES (?1, ?2) ON CONFLICT DO UPDATE SET version = ?2 WHERE version != ?2", source, version)
+}
+
+// The methods below remove copies, and list the entries that must be merged again.
+
+// Restamp records that this pass has read a file, and removes what the file held before.
+func (w *Writer) Restamp(source, file, stamp string) ([]string, error) {
+	if err := w.change("REPLACE INTO stamps VALUES (?, ?, ?)", source, file, stamp); err != nil {
+		return nil, err
+	}
+	return w.remove("source = ? AND file = ? AND pass < ?", source, file, w.pass)
+}
+
+// ForgetFile removes a file that its source no longer has.
+func (w *Writer) ForgetFile(source, file string) ([]string, error) {
+	if err := w.change("DELETE FROM stamps WHERE source = ? AND file = ?", source, file); err != nil {
+		return nil, err
+	}
+	return w.remove("source = ? AND file = ?", source, file)
+}
+
+// ForgetSource removes a source that another has taken the place of.
+func (w *Writer) ForgetSource(source string) ([]string, error) {
+	if err := w.exec("DELETE FROM stamps WHERE source = ?; DELETE FROM sources WHERE source = ?", source, source); err != nil {
+		return nil, err
+	}
+	return w.remove("source = ?", source)
+}
+
+// Adopt removes the ingested copies that are really the source's: those read
+// from its own files, and those with a text that it holds too.
+func (w *Writer) Adopt(source string) ([]string, error) {
+	folder := strings.TrimSuffix(source, "/") + "/"
+	return w.remove(`source = '' AND (file = ?1 OR substr(file, 1, length(?2)) = ?2 OR EXISTS (
+		SELECT 1 FROM copies AS twin INDEXED BY copies_by_entry
+		WHERE twin.entry = copies.entry AND twin.text = copies.text AND twin.source = ?1))`, source, folder)
+}
+
+func (w *Writer) remove(where string, args ...any) (entries []string, err error) {
+	var entry string
+	err = w.each("DELETE FROM copies WHERE "+where+" RETURNING entry", args, []any{&entry}, func() error {
+		entries, w.orphans = append(entries, entry), true
+		return nil
+	})
+	return entries, err
+}
