@@ -47,5 +47,8 @@ func Title(r nuclear.Reaction, yield nuclear.Yield) string {
 // Name gives the stem of the result's files.
 func (r *Result) Name() string { return Name(r.Reaction, r.Yield) }
 
+// Stem gives the result's name inside its material's folder.
+func (r *Result) Stem() string { return MaterialName(r.Reaction) + "/" + r.Name() }
+
 // Title names the result for people.
 func (r *Result) Title() string { return Title(r.Reaction, r.Yield) }

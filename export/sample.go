@@ -2,17 +2,18 @@ package export
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/lapack/lapack64"
 
 	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/exfor/nuclear"
 )
 
 // A Sampler draws random curves that have a table's cross section as their
@@ -69,9 +70,15 @@ func (t *Table) interpolated(energiesMeV []float64) *Table {
 	return fine
 }
 
+// A Draw is one random curve. Only the energies and cross sections of its values count.
+type Draw struct {
+	Table
+	Number int
+}
+
 // Draw gives one curve. It depends on the seed, the number and the reaction,
 // and not on what else is drawn; different reactions are independent.
-func (s *Sampler) Draw(seed uint64, number int) *Table {
+func (s *Sampler) Draw(seed uint64, number int) *Draw {
 	random := rand.New(rand.NewChaCha8(sha256.Sum256(fmt.Appendln(nil, s.table.Name(), seed, number))))
 	normal := make([]float64, s.root.Rows)
 	for i := range normal {
@@ -81,22 +88,44 @@ func (s *Sampler) Draw(seed uint64, number int) *Table {
 	blas64.Gemv(blas.Trans, 1, s.root, blas64.Vector{N: len(normal), Inc: 1, Data: normal}, 0, blas64.Vector{N: len(z), Inc: 1, Data: z})
 
 	result := *s.table.Result
-	result.Settings = append(slices.Clone(result.Settings), fmt.Sprintf("RANDOM DRAW %d of seed %d, not the evaluation itself", number, seed))
-	drawn := &Table{Result: &result, Values: slices.Clone(s.table.Values), onGrid: s.table.onGrid}
+	result.Settings = append(slices.Clone(result.Settings), fmt.Sprintf("DRAWN AT RANDOM with seed %d, not the evaluation itself", seed))
+	drawn := &Draw{Table{Result: &result, Values: slices.Clone(s.table.Values)}, number}
 	for k, i := range s.order {
 		drawn.Values[i].SigmaMb *= math.Exp(z[k] - s.variances[i]/2)
 	}
 	return drawn
 }
 
-// AppendDrawCSV appends the rows of a drawn curve, under [DrawHeader].
-func (t *Table) AppendDrawCSV(out []byte, number int) []byte {
-	start := strconv.AppendInt(fmt.Appendf(appendText(nil, t.Reaction.String()), ",%s,", t.Yield), int64(number), 10)
-	for _, v := range t.Values {
+// DrawHeader names the columns of a table of draws.
+const DrawHeader = "reaction,yield,draw,energy_mev,sigma_mb\n"
+
+// AppendCSV appends a row for each energy, after the provenance and the header if they are wanted.
+func (d *Draw) AppendCSV(out []byte, heading bool) []byte {
+	if heading {
+		out = append(d.AppendProvenance(out), DrawHeader...)
+	}
+	start := fmt.Appendf(appendText(nil, d.Reaction.String()), ",%s,%d", d.Yield, d.Number)
+	for _, v := range d.Values {
 		out = append(appendNumbers(append(out, start...), v.EnergyMeV, v.SigmaMb), '\n')
 	}
 	return out
 }
 
-// DrawHeader is the first line of a table of drawn curves.
-const DrawHeader = "reaction,yield,draw,energy_mev,sigma_mb\n"
+// JSON gives the draw as one object.
+func (d *Draw) JSON() ([]byte, error) {
+	out := struct {
+		Reaction  string        `json:"reaction"`
+		Yield     nuclear.Yield `json:"yield,omitempty"`
+		Notice    string        `json:"notice,omitempty"`
+		Draw      int           `json:"draw"`
+		EnergyMeV []float64     `json:"energy_mev"`
+		SigmaMb   []float64     `json:"sigma_mb"`
+	}{Reaction: d.Reaction.String(), Yield: d.Yield, Draw: d.Number}
+	if d.Invented {
+		out.Notice = InventedNotice
+	}
+	for _, v := range d.Values {
+		out.EnergyMeV, out.SigmaMb = append(out.EnergyMeV, v.EnergyMeV), append(out.SigmaMb, Round(v.SigmaMb))
+	}
+	return json.Marshal(out)
+}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,31 +32,40 @@ type Folder struct {
 	mutex   sync.Mutex
 	sums    map[string]string // of all that is ours, by path
 	written map[string]bool   // by this command
+	claimed map[string]bool   // the names of the materials and reactions that it took up
+	drawn   bool              // it wrote random draws
 }
 
-// OpenFolder makes the folder if need be.
-func OpenFolder(dir string, warn func(message string)) (*Folder, error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, err
+// NewFolder touches nothing until the first file is written.
+func NewFolder(dir string, warn func(message string)) *Folder {
+	return &Folder{dir: dir, warn: warn, written: map[string]bool{}, claimed: map[string]bool{}}
+}
+
+func (f *Folder) open() error {
+	if f.sums != nil {
+		return nil
 	}
-	f := &Folder{dir: dir, warn: warn, sums: map[string]string{}, written: map[string]bool{}}
-	text, err := os.ReadFile(f.path(ledgerName))
+	if err := os.MkdirAll(f.dir, 0o755); err != nil {
+		return err
+	}
+	text, err := os.ReadFile(f.locate(ledgerName))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return err
 	}
 	header, entries, _ := strings.Cut(string(text), "\n")
 	if len(text) > 0 && header != ledgerHeader {
-		return nil, fmt.Errorf("%s is damaged, or from a newer x4eval: choose another --out", f.path(ledgerName))
+		return fmt.Errorf("%s is damaged, or from a newer x4eval: choose another --out", f.locate(ledgerName))
 	}
+	f.sums = map[string]string{}
 	for entry := range strings.Lines(entries) {
 		if sum, name, ok := strings.Cut(strings.TrimSuffix(entry, "\n"), " "); ok && filepath.IsLocal(name) {
 			f.sums[name] = sum
 		}
 	}
-	return f, f.saveLedger()
+	return f.saveLedger()
 }
 
-func (f *Folder) path(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
+func (f *Folder) locate(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
 
 func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
@@ -63,14 +73,17 @@ func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)
 func (f *Folder) Write(files ...export.File) error {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
+	if err := f.open(); err != nil {
+		return err
+	}
 	// Each file is entered at once, so that an interrupted command leaves none that looks like the user's.
-	ledger, err := os.OpenFile(f.path(ledgerName), os.O_WRONLY|os.O_APPEND, 0)
+	ledger, err := os.OpenFile(f.locate(ledgerName), os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
 	defer ledger.Close()
 	for _, file := range files {
-		path, sum := f.path(file.Path), checksum(file.Data)
+		path, sum := f.locate(file.Path), checksum(file.Data)
 		old, err := os.ReadFile(path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -85,6 +98,7 @@ func (f *Folder) Write(files ...export.File) error {
 			return err
 		}
 		f.sums[file.Path], f.written[file.Path] = sum, true
+		f.drawn = f.drawn || strings.HasPrefix(file.Path, DrawFolder)
 		if _, err := fmt.Fprintln(ledger, sum, file.Path); err != nil {
 			return err
 		}
@@ -115,21 +129,48 @@ func replaceFile(path string, data []byte) error {
 	return nil
 }
 
-// Finish removes what an earlier command wrote and this one has superseded,
-// and warns of the rest. An old tape beside a material's new ones could hold a curve twice.
-func (f *Folder) Finish(superseded func(path string) bool) error {
+// Claim notes that this command speaks for a reaction, evaluated or not, and for the tapes of its material.
+func (f *Folder) Claim(outcome Outcome) {
+	f.claimed[export.MaterialName(outcome.Reaction)] = true
+	f.claimed[export.Name(outcome.Reaction, outcome.Yield)] = true
+}
+
+// supersedes reports whether a file of an earlier command is about something claimed.
+func (f *Folder) supersedes(name string) bool {
+	if strings.HasPrefix(name, DrawFolder) != f.drawn {
+		return false
+	}
+	if f.drawn {
+		_, name, _ = strings.Cut(name, "/")
+	}
+	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	switch folder, _, _ := strings.Cut(name, "/"); {
+	case path.Dir(name) == "endf":
+		stem, _, _ = strings.Cut(stem, "_")
+	case folder == "covariances" || folder == "figures":
+		stem = stem[:max(strings.LastIndexAny(stem, "_-"), 0)]
+	}
+	return f.claimed[stem] || name == "report.html"
+}
+
+// Finish removes what an earlier command wrote and this one supersedes, since
+// an old tape beside a material's new ones could hold a curve twice. It warns of the rest.
+func (f *Folder) Finish() error {
+	if f.sums == nil {
+		return nil
+	}
 	earlier := 0
 	for name, sum := range f.sums {
 		if f.written[name] {
 			continue
 		}
-		switch old, err := os.ReadFile(f.path(name)); {
+		switch old, err := os.ReadFile(f.locate(name)); {
 		case err != nil || checksum(old) != sum:
 			delete(f.sums, name)
-		case !superseded(name):
+		case !f.supersedes(name):
 			earlier++
 		default:
-			if err := os.Remove(f.path(name)); err != nil {
+			if err := os.Remove(f.locate(name)); err != nil {
 				return err
 			}
 			delete(f.sums, name)
@@ -146,5 +187,5 @@ func (f *Folder) saveLedger() error {
 	for _, name := range slices.Sorted(maps.Keys(f.sums)) {
 		text = fmt.Appendln(text, f.sums[name], name)
 	}
-	return replaceFile(f.path(ledgerName), text)
+	return replaceFile(f.locate(ledgerName), text)
 }

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"errors"
-	"path"
 
 	"github.com/x4eval/x4eval/export"
 	"github.com/x4eval/x4eval/export/endf"
@@ -60,18 +59,19 @@ func (l Layout) Prepare(outcome Outcome) *Item {
 				return err
 			}
 		}
-		stem := path.Join(export.MaterialName(result.Reaction), result.Name())
-		item.row.Table = "tables/" + stem + ".csv"
+		item.row.Table = tablePath(result)
 		item.files = []export.File{{Path: item.row.Table, Data: table.AppendCSV(nil)}}
 		if l.Covariances {
 			item.files = append(item.files,
-				export.File{Path: "covariances/" + stem + "_covariance.csv", Data: table.CovarianceCSV(covariance)},
-				export.File{Path: "covariances/" + stem + "_correlation.csv", Data: table.CorrelationCSV(covariance)})
+				export.File{Path: "covariances/" + result.Stem() + "_covariance.csv", Data: table.CovarianceCSV(covariance)},
+				export.File{Path: "covariances/" + result.Stem() + "_correlation.csv", Data: table.CorrelationCSV(covariance)})
 		}
 		return nil
 	})
 	return item
 }
+
+func tablePath(result *export.Result) string { return "tables/" + result.Stem() + ".csv" }
 
 func tabulate(result *export.Result, atMeV []float64) (*export.Table, *export.Covariance, error) {
 	table, err := export.Tabulate(result, atMeV)

@@ -53,15 +53,14 @@ func Tapes(evaluations []*Evaluation, layout Layout) []*Tape {
 	evaluations = slices.SortedFunc(slices.Values(evaluations), func(a, b *Evaluation) int {
 		return cmp.Or(compareCurves(&a.curve, &b.curve), cmp.Compare(a.Name(), b.Name()))
 	})
-	material := export.MaterialName(evaluations[0].Reaction)
 	var tapes []*Tape
 	if layout == ByState {
 		for _, e := range evaluations {
-			tapes = append(tapes, &Tape{Name: material + "/" + e.Name() + ".endf", Evaluations: []*Evaluation{e}})
+			tapes = append(tapes, &Tape{Name: e.Stem() + ".endf", Evaluations: []*Evaluation{e}})
 		}
 		return tapes
 	}
-	tapes = []*Tape{{Name: material, Evaluations: evaluations}}
+	tapes = []*Tape{{Name: export.MaterialName(evaluations[0].Reaction), Evaluations: evaluations}}
 	for _, d := range divisions {
 		for _, tape := range tapes {
 			if moved := tape.divide(d); moved != nil {
