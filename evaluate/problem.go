@@ -35,7 +35,10 @@ type Dataset struct {
 type Problem struct {
 	Reaction     nuclear.Reaction
 	ThresholdMeV float64 // the cross section is zero up to here
-	Datasets     []Dataset
+	// LightThresholdMeV is the threshold where nothing heavier than an α particle
+	// leaves beside the product. It is never below ThresholdMeV.
+	LightThresholdMeV float64
+	Datasets          []Dataset
 }
 
 // A Model is one of the two Gaussian processes of docs/method.md.

@@ -26,6 +26,7 @@ func commands() []*cli.Command {
 		showCommand(),
 
 		// Choosing data.
+		listCommand(), selectCommand(),
 
 		// Evaluating and publishing.
 

@@ -10,12 +10,20 @@ const pionMeV = 139.570
 
 // withPions extends a splitter to a negative count of protons or neutrons,
 // which charged pions make up, as in 65Cu(p,pπ+)65Ni.
-func withPions(split splitter, z, n int) float64 {
+func (split splitter) withPions(z, n int) float64 {
 	switch {
 	case z < 0:
 		return split(0, n+z) - float64(z)*pionMeV
 	case n < 0:
 		return split(z+n, 0) - float64(n)*pionMeV
+	}
+	return split(z, n)
+}
+
+// withoutPions closes those routes, which are too weak to rival or feed another.
+func (split splitter) withoutPions(z, n int) float64 {
+	if z < 0 || n < 0 {
+		return math.Inf(1)
 	}
 	return split(z, n)
 }

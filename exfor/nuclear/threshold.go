@@ -41,7 +41,7 @@ func (r Reaction) productionQ(isotope, product Nuclide, split splitter) float64 
 	if product.level() == nil {
 		product = product.Whole() // an isomer that NUBASE lacks can't be lighter
 	}
-	return isotope.excessMeV() + r.Projectile.Nuclide().excessMeV() - product.excessMeV() - withPions(split, z, a-z)
+	return isotope.excessMeV() + r.Projectile.Nuclide().excessMeV() - product.excessMeV() - split(z, a-z)
 }
 
 // channelQ gives the Q of a named channel on one isotope.
@@ -76,7 +76,7 @@ func (r Reaction) opening(split splitter) (thresholdMeV, qMeV float64) {
 	if !r.HasProduct() {
 		return 0, 0
 	}
-	return r.easiest(func(isotope Nuclide) float64 { return r.productionQ(isotope, r.Product, split) })
+	return r.easiest(func(isotope Nuclide) float64 { return r.productionQ(isotope, r.Product, split.withPions) })
 }
 
 // QMeV gives the energy that the reaction sets free, less an isomer's
@@ -111,7 +111,7 @@ func (r Reaction) LightThresholdMeV() (threshold float64, possible bool) {
 }
 
 // FeedingThresholdMeV gives the lowest threshold for making any parent of the
-// product. It is infinite where none can be made, and for a named channel.
+// product. It is infinite where none can be made without pions, and for a named channel.
 func (r Reaction) FeedingThresholdMeV() float64 {
 	lowest := math.Inf(1)
 	isotopes := r.Target.Isotopes()
@@ -119,7 +119,7 @@ func (r Reaction) FeedingThresholdMeV() float64 {
 		return lowest
 	}
 	for _, parent := range r.Product.Parents(r.compound(isotopes[len(isotopes)-1].Nuclide).A) {
-		threshold, _ := r.easiest(func(isotope Nuclide) float64 { return r.productionQ(isotope, parent, anySplit) })
+		threshold, _ := r.easiest(func(isotope Nuclide) float64 { return r.productionQ(isotope, parent, splitter(anySplit).withoutPions) })
 		if lowest = min(lowest, threshold); lowest == 0 {
 			break
 		}
@@ -138,13 +138,11 @@ func (r Reaction) OnlyRouteUpToMeV() float64 {
 		return 0
 	}
 	rival, _ := r.easiest(func(isotope Nuclide) float64 {
-		if compound := r.compound(isotope); compound.Z < r.Product.Z || compound.A-compound.Z < r.Product.A-r.Product.Z {
-			return math.NaN()
+		var split splitter = anySplit
+		if !math.IsNaN(r.channelQ(isotope)) {
+			split = func(z, n int) float64 { return otherSplit(z, n, ejectiles) }
 		}
-		if math.IsNaN(r.channelQ(isotope)) {
-			return r.productionQ(isotope, r.Product, anySplit)
-		}
-		return r.productionQ(isotope, r.Product, func(z, n int) float64 { return otherSplit(z, n, ejectiles) })
+		return r.productionQ(isotope, r.Product, split.withoutPions)
 	})
 	if rival <= own {
 		return 0

@@ -110,7 +110,7 @@ func (s source) describeProduct(m *Measurement, decays []decay) {
 	}
 	if len(halfLivesS) > 0 && !slices.ContainsFunc(halfLivesS, func(s float64) bool { return fitsLabel(product, s) }) {
 		m.OddHalfLifeS = halfLivesS[0]
-		m.flag("half-life")
+		m.flag(flagHalfLife)
 	}
 
 	anyOf := func(codes, wanted []string) bool {

@@ -85,6 +85,7 @@ type Details struct {
 	Skipped  []string `json:"skipped,omitempty"`  // the rows that gave no point, counted by reason
 	Critique string   `json:"critique,omitempty"` // the compiler's CRITIQUE
 	Invented bool     `json:"invented,omitempty"` // it belongs to area Z, which EXFOR doesn't use
+	Own      bool     `json:"-"`                  // it comes from a table of the user's
 
 	Methods      []string  `json:"methods,omitempty"`
 	Monitor      string    `json:"monitor,omitempty"`         // the first one, as a reaction's name

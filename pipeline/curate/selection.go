@@ -1,6 +1,13 @@
 package curate
 
 import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
 	"github.com/x4eval/x4eval/evaluate"
 	"github.com/x4eval/x4eval/exfor/nuclear"
 )
@@ -22,11 +29,150 @@ type Selection struct {
 	Invented bool     // some of the data used are invented
 }
 
-// A Dataset is a measurement as one selection treats it. Its points are those
-// inside the energy limits, with any uncertainty that the user set, and
-// without Factor. Its flags include those that the selection added.
-type Dataset struct {
-	Measurement
-	Factor float64 // the correction and the user's scale; 1 for none
-	Reason string  // why it was left out, or why it was changed
+// A Request asks for the data of one reaction.
+type Request struct {
+	Reaction nuclear.Reaction
+	Options  []*Options // those of the rules that apply, then those of the flags
+	// BothYields asks for two selections where the kinds of yield differ and
+	// the options choose neither.
+	BothYields bool
+}
+
+// Select gathers the data of a reaction from the measurements, which it doesn't
+// change. It gives one selection, or two for BothYields. It fails only if ctx ends.
+func Select(ctx context.Context, request Request, measurements []Measurement) ([]*Selection, error) {
+	r, j := request.Reaction, judgement(request.Options)
+	var all []Dataset
+	for i := range measurements {
+		if m := &measurements[i]; m.names(r) {
+			all = append(all, Dataset{Measurement: *m, Factor: 1})
+		}
+	}
+	inferBranches(all)
+	for i := range all {
+		d := &all[i]
+		j.admit(d, all)
+		j.filter(d)
+		j.matchChannel(d, r)
+		j.matchState(d, r.Product)
+	}
+	if j.yield() != nuclear.AnyYield {
+		separateStates(inUse(all), r.Product)
+	}
+	dropDuplicates(inUse(all), j.includes(Duplicates))
+	for i := range all {
+		j.adjust(&all[i])
+	}
+
+	var selections []*Selection
+	for _, pool := range poolYields(ctx, r, all, j.yield(), request.BothYields) {
+		s := pool.selection(r)
+		s.Settings = j.settings()
+		selections = append(selections, s)
+	}
+	return selections, ctx.Err()
+}
+
+func (p pool) selection(r nuclear.Reaction) *Selection {
+	s := &Selection{Reaction: r, Yield: p.yield}
+	seen := map[string]int{}
+	for _, d := range p.datasets {
+		switch i, again := seen[d.ID()]; {
+		case d.out:
+			s.LeftOut = append(s.LeftOut, d)
+		case again: // one table can give a nuclide without isomers both as a total and as a ground state
+			s.Used[i].Points = slices.Concat(s.Used[i].Points, d.Points)
+		default:
+			seen[d.ID()], s.Used = len(s.Used), append(s.Used, d)
+			s.Invented = s.Invented || d.Invented
+		}
+	}
+	var err error
+	s.Problem, err = problem(r, p.yield, inUse(s.Used))
+	switch {
+	case len(s.Used) == 0 && len(s.LeftOut) > 0:
+		s.Refuse("no usable data: " + Counted(len(s.LeftOut), "dataset") + " left out, for reasons that select --all shows")
+	case err != nil:
+		s.Refuse(err.Error())
+	case len(s.Used) == 0:
+		s.Refuse("no data")
+	case r.HasProduct() && !r.Product.Known():
+		s.Refuse("NUBASE2020 knows no such state as " + r.Product.String())
+	}
+	s.Pooling = slices.Concat(s.describeChannels(), p.notes, s.describeFlags())
+	return s
+}
+
+// problem sets the datasets above the reaction's threshold, which a parent's may undercut.
+func problem(r nuclear.Reaction, yield nuclear.Yield, used []*Dataset) (evaluate.Problem, error) {
+	p := evaluate.Problem{Reaction: r}
+	for _, d := range used {
+		p.Datasets = append(p.Datasets, d.Fitted())
+	}
+	hardMeV, err := r.ThresholdMeV()
+	lightMeV, _ := r.LightThresholdMeV()
+	if yield != nuclear.Independent && (hardMeV > 0 || err != nil) {
+		if fedMeV := r.FeedingThresholdMeV(); fedMeV < hardMeV || err != nil && !math.IsInf(fedMeV, 1) {
+			hardMeV, lightMeV, err = fedMeV, fedMeV, nil
+		}
+	}
+	if err == nil {
+		p.ThresholdMeV, p.LightThresholdMeV = hardMeV, max(hardMeV, finite(lightMeV))
+	}
+	return p, err
+}
+
+// Refuse marks the selection as unfit for an evaluation.
+func (s *Selection) Refuse(reason string) { s.Refused = refusal(reason) }
+
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+func (refusal) Unwrap() error   { return evaluate.ErrRefused }
+
+func (s *Selection) describeChannels() []string {
+	counts := map[nuclear.Channel]int{}
+	for i := range s.Used {
+		if channel := s.Used[i].Reaction.Channel; channel != s.Reaction.Channel {
+			counts[channel]++
+		}
+	}
+	why := "where that channel is the only route open"
+	if s.Reaction.Channel == nuclear.Production {
+		why = "which counted the product, or where no other route is open"
+	}
+	var sentences []string
+	for _, channel := range slices.Sorted(maps.Keys(counts)) {
+		sentences = append(sentences,
+			fmt.Sprintf("Pooled %s coded as (%s,%s), %s.", Counted(counts[channel], "dataset"), s.Reaction.Projectile, channel, why))
+	}
+	return sentences
+}
+
+// describeFlags names the datasets that joined on some condition.
+func (s *Selection) describeFlags() []string {
+	var sentences []string
+	for _, f := range [...]struct{ flag, sentence string }{
+		{string(Partial), "Pooled on request, although other routes are open: %s."},
+		{string(IsomerFed), "Pooled, though counted with feeding from an isomer: %s."},
+		{flagHalfLife, "The compiled half-life contradicts the product's label in %s."},
+		{flagCorrected, "Rescaled for a documented error: %s."},
+	} {
+		var ids []string
+		for i := range s.Used {
+			if slices.Contains(s.Used[i].Flags, f.flag) {
+				ids = append(ids, s.Used[i].ID())
+			}
+		}
+		if ids != nil {
+			sentences = append(sentences, fmt.Sprintf(f.sentence, strings.Join(ids, ", ")))
+		}
+	}
+	return sentences
+}
+
+// Mentions reports whether an ID names any of its datasets, used or not.
+func (s *Selection) Mentions(id string) bool {
+	named := func(d Dataset) bool { return d.Is(id) }
+	return slices.ContainsFunc(s.Used, named) || slices.ContainsFunc(s.LeftOut, named)
 }

@@ -121,7 +121,7 @@ func (s *sheet) readPoints(m *Measurement, t term, rows []int) {
 		m.flag(string(Approximate))
 	}
 	for reason, count := range skipped {
-		m.Skipped = append(m.Skipped, fmt.Sprintf("%s: %s", counted(count, "row"), reason))
+		m.Skipped = append(m.Skipped, fmt.Sprintf("%s: %s", Counted(count, "row"), reason))
 	}
 	slices.Sort(m.Skipped)
 }
@@ -167,8 +167,8 @@ func finite(x float64) float64 {
 	return x
 }
 
-// counted gives "1 row" or "2 rows".
-func counted(n int, noun string) string {
+// Counted gives "1 row" or "2 rows".
+func Counted(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

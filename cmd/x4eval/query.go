@@ -1,0 +1,70 @@
+package main
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+	"github.com/x4eval/x4eval/pipeline"
+)
+
+const choosingData = "Choosing data:"
+
+// selectionOptions are the flags that curate.Options.Set reads.
+var selectionOptions = [...]struct {
+	name, usage string
+	repeatable  bool
+}{
+	{"entry", "use only these `IDS`: entries, subentries or SUBENTRY.POINTERs, with commas", true},
+	{"exclude", "use all but these `IDS`", true},
+	{"emin", "use no point below this `ENERGY`, in MeV or with a unit (100keV)", false},
+	{"emax", "use no point above this `ENERGY`", false},
+	{"since", "use nothing published before this `YEAR`", false},
+	{"until", "use nothing published after this `YEAR`", false},
+	{"author", "use only experiments with this `NAME` among their authors", false},
+	{"yield", "the `KIND` of yield: independent, cumulative, or any (both, untested)", false},
+	{"include", "admit these `KINDS`: derived, duplicates, superseded, partial, isomer-fed, approximate", true},
+	{"trim", "use one dataset only between two energies: `ID=10:50`", true},
+	{"set-unc", "replace a dataset's uncertainty and trust it: `ID=6%`, or ID=6%/4% with its correlated part", true},
+	{"scale", "multiply a dataset's values: `ID=1.05`", true},
+	{"data", "add your own measurements from the table in `FILE`", true},
+}
+
+// selectionFlags are those of every command that selects data.
+func selectionFlags() []cli.Flag {
+	var flags []cli.Flag
+	for _, o := range selectionOptions {
+		if o.repeatable {
+			flags = append(flags, &cli.StringSliceFlag{Name: o.name, Usage: o.usage, Category: choosingData})
+		} else {
+			flags = append(flags, &cli.StringFlag{Name: o.name, Usage: o.usage, Category: choosingData})
+		}
+	}
+	return append(flags,
+		&cli.BoolFlag{Name: "no-corrections", Usage: "don't rescale datasets whose error is documented", Category: choosingData, DisableDefaultText: true},
+	)
+}
+
+// selectionQuery reads the patterns, the selection flags and the rules of x4eval.toml.
+func selectionQuery(c *cli.Context, patterns []string) (pipeline.Query, error) {
+	q := pipeline.Query{Warn: func(message string) { warnf(c, "%s", message) }}
+	for _, text := range patterns {
+		p, err := nuclear.ParsePattern(text)
+		if err != nil {
+			return q, usagef("%w", err)
+		}
+		q.Patterns = append(q.Patterns, p)
+	}
+	for _, o := range selectionOptions {
+		values := c.StringSlice(o.name)
+		if !o.repeatable && c.IsSet(o.name) {
+			values = []string{c.String(o.name)}
+		}
+		for _, value := range values {
+			if err := q.Options.Set(o.name, value); err != nil {
+				return q, usagef("--%s: %w", o.name, err)
+			}
+		}
+	}
+	q.Options.NoCorrections = c.Bool("no-corrections")
+	return q, nil
+}

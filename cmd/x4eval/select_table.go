@@ -1,0 +1,124 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/x4eval/x4eval/export"
+	"github.com/x4eval/x4eval/pipeline"
+	"github.com/x4eval/x4eval/pipeline/curate"
+)
+
+// printSelections writes selections for people: a summary, then the points by
+// experiment, oldest first.
+func printSelections(w io.Writer, selections []*curate.Selection, all bool) error {
+	out := bufio.NewWriter(w)
+	for i, s := range selections {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		printHeading(out, s, all)
+		entry := ""
+		for _, d := range byYear(s.Used) {
+			if d.Entry != entry {
+				entry = d.Entry
+				fmt.Fprintln(out)
+				printWrapped(out, "", d.Entry+"  "+citation(d)+"  "+d.Reference)
+				if d.Critique != "" {
+					printWrapped(out, "  ", "CRITIQUE: "+d.Critique)
+				}
+			}
+			printPoints(out, d, s.Problem.ThresholdMeV)
+		}
+		if all && len(s.LeftOut) > 0 {
+			fmt.Fprint(out, "\nLeft out:\n")
+			for _, d := range byYear(s.LeftOut) {
+				printWrapped(out, "  ", fmt.Sprintf("%-10s  %s: %s", d.ID(), citation(d), d.Reason))
+			}
+		}
+	}
+	return out.Flush()
+}
+
+func printHeading(out io.Writer, s *curate.Selection, all bool) {
+	extent := pipeline.ExtentOf(s)
+	if extent.Points == 0 {
+		fmt.Fprintf(out, "%s: no usable data\n", s.Reaction)
+		return
+	}
+	fmt.Fprintf(out, "%s: %s from %s, %.5g to %.5g MeV\n", selectionTitle(s),
+		curate.Counted(extent.Points, "point"), curate.Counted(extent.Experiments, "experiment"), extent.MinMeV, extent.MaxMeV)
+	if s.Invented {
+		printWrapped(out, "", export.InventedNotice)
+	}
+	for _, sentence := range s.Pooling {
+		printWrapped(out, "", sentence)
+	}
+	for _, setting := range s.Settings {
+		printWrapped(out, "", "With "+setting)
+	}
+	if !all && len(s.LeftOut) > 0 {
+		fmt.Fprintf(out, "%s left out; --all says why.\n", curate.Counted(len(s.LeftOut), "dataset"))
+	}
+}
+
+func printPoints(out io.Writer, d *curate.Dataset, thresholdMeV float64) {
+	words := []string{fmt.Sprintf("(%s,%s)", d.Reaction.Projectile, d.Reaction.Channel)}
+	if d.Branch != curate.Unstated {
+		words = append(words, string(d.Branch))
+	}
+	if d.Factor != 1 {
+		words = append(words, fmt.Sprintf("factor %.5g", d.Factor))
+	}
+	printWrapped(out, "  ", d.ID()+"  "+strings.Join(append(words, d.Flags...), ", "))
+	if d.Reason != "" {
+		printWrapped(out, "    ", d.Reason)
+	}
+	for _, skipped := range d.Skipped {
+		printWrapped(out, "    ", "no point from "+skipped)
+	}
+	const row = "  %12s %10s %12s %10s %10s  %s"
+	fmt.Fprintf(out, row[:len(row)-4]+"\n", "E/MeV", "±", "σ/mb", "±", "correlated")
+	for _, p := range d.Points {
+		line := fmt.Sprintf(row, cellText(p.EnergyMeV, 6), cellText(given(p.EnergyUncMeV), 2), cellText(p.SigmaMb, 6),
+			cellText(given(p.UncMb), 4), cellText(given(p.UncCorrMb), 4), strings.Join(d.PointFlags(p, thresholdMeV)[len(d.Flags):], ", "))
+		fmt.Fprintln(out, strings.TrimRight(line, " "))
+	}
+}
+
+func byYear(datasets []curate.Dataset) []*curate.Dataset {
+	sorted := make([]*curate.Dataset, len(datasets))
+	for i := range datasets {
+		sorted[i] = &datasets[i]
+	}
+	slices.SortStableFunc(sorted, func(a, b *curate.Dataset) int { return cmp.Or(a.Year-b.Year, strings.Compare(a.Entry, b.Entry)) })
+	return sorted
+}
+
+// citation gives "Michel+ 1997", as EXFOR abbreviates it.
+func citation(d *curate.Dataset) string {
+	name := curate.Surname(firstAuthor(d))
+	if len(d.Authors) > 1 {
+		name += "+"
+	}
+	return strings.TrimSpace(name + " " + cellText(given(d.Year), 0))
+}
+
+// printWrapped breaks a paragraph at blanks, and indents its later lines further.
+func printWrapped(out io.Writer, indent, text string) {
+	const width = 100
+	text = strings.TrimSpace(strings.ReplaceAll(printable(text), "\n", " "))
+	for hanging := indent + "    "; len(indent)+len(text) > width; indent = hanging {
+		cut := strings.LastIndexByte(text[:width-len(indent)], ' ')
+		if cut < 0 {
+			break
+		}
+		fmt.Fprintln(out, indent+text[:cut])
+		text = strings.TrimLeft(text[cut:], " ")
+	}
+	fmt.Fprintln(out, indent+text)
+}

@@ -1,0 +1,121 @@
+package curate
+
+import (
+	"slices"
+
+	"github.com/x4eval/x4eval/evaluate"
+)
+
+// A Dataset is a measurement as one selection treats it. Its points are those
+// inside the energy limits, with any uncertainty that the user set, and
+// without Factor. Its flags include those that the selection added.
+//
+// It shares its slices with the measurement, so its methods copy before they write.
+type Dataset struct {
+	Measurement
+	Factor float64 // the correction and the user's scale; 1 for none
+	Reason string  // why it was left out, or why it was changed
+
+	out     bool
+	trusted bool
+}
+
+// leaveOut keeps the first reason.
+func (d *Dataset) leaveOut(reason string) {
+	if !d.out {
+		d.out, d.Reason = true, reason
+	}
+}
+
+// note says how a dataset that is still in use was changed.
+func (d *Dataset) note(change string) {
+	switch {
+	case d.out:
+	case d.Reason == "":
+		d.Reason = change
+	default:
+		d.Reason += "; " + change
+	}
+}
+
+// keep drops the other points, for a reason. If none would remain, it leaves
+// the dataset out whole.
+func (d *Dataset) keep(wanted func(i int) bool, reason string) {
+	if d.out {
+		return
+	}
+	var points []evaluate.Point
+	var monitorMb []float64
+	for i, p := range d.Points {
+		if wanted(i) {
+			if points = append(points, p); len(d.MonitorMb) == len(d.Points) {
+				monitorMb = append(monitorMb, d.MonitorMb[i])
+			}
+		}
+	}
+	switch dropped := len(d.Points) - len(points); {
+	case len(points) == 0:
+		d.leaveOut(reason)
+	case dropped > 0:
+		d.note(Counted(dropped, "point") + " left out: " + reason)
+		if d.Points, d.Approximate = points, nil; monitorMb != nil {
+			d.MonitorMb = monitorMb
+		}
+	}
+}
+
+func (d *Dataset) change(edit func(*evaluate.Point)) {
+	d.Points = slices.Clone(d.Points)
+	for i := range d.Points {
+		edit(&d.Points[i])
+	}
+}
+
+func (d *Dataset) maxMeV() (highest float64) {
+	for _, p := range d.Points {
+		highest = max(highest, p.EnergyMeV)
+	}
+	return highest
+}
+
+// Fitted gives the dataset as a fit sees it, with its factor applied.
+func (d *Dataset) Fitted() evaluate.Dataset {
+	scaled := *d
+	if d.Factor != 1 {
+		scaled.change(func(p *evaluate.Point) {
+			p.SigmaMb, p.UncMb, p.UncCorrMb = d.Factor*p.SigmaMb, d.Factor*p.UncMb, d.Factor*p.UncCorrMb
+		})
+	}
+	return evaluate.Dataset{
+		ID: d.ID(), Experiment: d.Entry, Year: d.Year, Monitor: d.Monitor,
+		FromFigure: slices.Contains(d.Flags, flagFromFigure), Trusted: d.trusted, Points: scaled.Points,
+	}
+}
+
+// PointFlags gives the dataset's flags and those of one of its points.
+func (d *Dataset) PointFlags(p evaluate.Point, thresholdMeV float64) []string {
+	flags := slices.Clip(d.Flags)
+	if p.SigmaMb == 0 {
+		flags = append(flags, "zero")
+	} else if p.SigmaMb < 0 {
+		flags = append(flags, "negative")
+	}
+	if p.EnergyMeV <= thresholdMeV {
+		flags = append(flags, string(evaluate.BelowThreshold))
+	}
+	if p.UncMb == 0 {
+		flags = append(flags, "unc-assumed")
+	}
+	return flags
+}
+
+// inUse gives the datasets that have not been left out.
+func inUse(all []Dataset) []*Dataset {
+	var used []*Dataset
+	for i := range all {
+		if !all[i].out {
+			used = append(used, &all[i])
+		}
+	}
+	return used
+}

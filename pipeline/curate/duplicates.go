@@ -1,0 +1,96 @@
+package curate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A pair is a point's energy and value, rounded so that a change of units doesn't hide a copy.
+type pair struct{ meV, mb float32 }
+
+// dropDuplicates uses a measurement that was compiled twice only once. It keeps
+// the copy with more points, then the later one. With keepCopies it only flags them.
+func dropDuplicates(used []*Dataset, keepCopies bool) {
+	if len(used) < 2 {
+		return
+	}
+	used = slices.Clone(used)
+	slices.SortStableFunc(used, func(a, b *Dataset) int {
+		return cmp.Or(len(b.Points)-len(a.Points), b.recency()-a.recency(), strings.Compare(b.ID(), a.ID()))
+	})
+	pairAt := func(d *Dataset, i int) pair {
+		return pair{float32(d.Points[i].EnergyMeV), float32(d.Points[i].SigmaMb)}
+	}
+	holder := map[pair]int{} // the first dataset that has it
+	for index, d := range used {
+		shared, values := map[int]int{}, 0
+		for i, p := range d.Points {
+			if p.SigmaMb == 0 {
+				continue
+			}
+			values++
+			if other, ok := holder[pairAt(d, i)]; ok {
+				shared[other]++
+			}
+		}
+		for _, other := range slices.Sorted(func(yield func(int) bool) {
+			for other, count := range shared {
+				if d.copies(used[other], count, values) && !yield(other) {
+					return
+				}
+			}
+		}) {
+			d.flag("duplicate")
+			reason := "a copy of " + used[other].ID()
+			switch {
+			case keepCopies:
+				d.note(reason)
+			case 5*shared[other] >= 4*values: // the rest are misprints
+				d.leaveOut(optIn(reason, Duplicates))
+			default:
+				d.keep(func(i int) bool {
+					first, ok := holder[pairAt(d, i)]
+					return !ok || first != other
+				}, optIn(reason, Duplicates))
+			}
+		}
+		if d.out || index == len(used)-1 {
+			continue
+		}
+		for i := range d.Points {
+			if _, ok := holder[pairAt(d, i)]; !ok {
+				holder[pairAt(d, i)] = index
+			}
+		}
+	}
+}
+
+// recency ranks a user's table above anything published.
+func (d *Dataset) recency() int {
+	if d.Own {
+		return 10000
+	}
+	return d.Year
+}
+
+// copies judges whether d repeats another dataset, with which it shares some of
+// its values. Two laboratories can well agree on one or two rounded numbers, so
+// a match that short also needs a common author.
+func (d *Dataset) copies(other *Dataset, shared, values int) bool {
+	if d.Entry == other.Entry && d.Branch.cumulative() != other.Branch.cumulative() {
+		return false // two kinds of yield, which happen to be equal
+	}
+	if shared >= 3 {
+		return 2*shared >= values
+	}
+	return shared == values && (d.Own || other.Own || slices.ContainsFunc(d.Authors, func(a string) bool {
+		return slices.ContainsFunc(other.Authors, func(b string) bool { return strings.EqualFold(Surname(a), Surname(b)) })
+	}))
+}
+
+// Surname drops an author's initials.
+func Surname(author string) string {
+	author = strings.TrimSuffix(author, ".")
+	return strings.TrimSpace(author[strings.LastIndex(author, ".")+1:])
+}

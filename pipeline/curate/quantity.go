@@ -1,0 +1,185 @@
+package curate
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+// An isomer has decayed into the ground state before that is counted if it is
+// this much shorter-lived, and at least this share of it goes that way.
+const (
+	isomerLifeRatio = 0.2
+	isomerShare     = 0.9
+)
+
+// Flags that selection adds.
+const (
+	flagCorrected = "corrected"
+	flagHalfLife  = "half-life"
+)
+
+// Reactions lists the reactions of a pattern that a measurement bears on. A
+// pattern that leaves the channel open gives each quantity once: as production.
+func (m *Measurement) Reactions(p nuclear.Pattern) []nuclear.Reaction {
+	r := pooled(m.Reaction)
+	if p.Channel != "" && r.HasProduct() {
+		r.Channel = p.Channel
+	}
+	whole := r
+	whole.Product = r.Product.Whole()
+	found := []nuclear.Reaction{r, whole}
+	if r == whole || sameState(r.Product, whole.Product) && p.Matches(whole) {
+		found = found[1:]
+	}
+	return slices.DeleteFunc(found, func(r nuclear.Reaction) bool { return r.Channel == "" || !p.Matches(r) || !m.names(r) })
+}
+
+// names reports whether the measurement is a candidate for a reaction, and so
+// is either used or left out with a reason.
+func (m *Measurement) names(r nuclear.Reaction) bool {
+	coded := m.Reaction
+	switch {
+	case coded.Target != r.Target || coded.Projectile != r.Projectile || coded.Product.Whole() != r.Product.Whole():
+		return false
+	case !r.HasProduct():
+		return coded.Channel == r.Channel
+	case !sameState(coded.Product, r.Product) && (r.Product.State != nuclear.AllStates || !m.fedGround()):
+		return false
+	}
+	return r.Channel == nuclear.Production || coded.Channel == r.Channel ||
+		coded.Channel == nuclear.Production && r.OnlyRouteUpToMeV() > 0
+}
+
+// sameState holds also for the ground state and the total of a nuclide without isomers.
+func sameState(a, b nuclear.Nuclide) bool {
+	return a.State == b.State || max(a.State, b.State) == nuclear.Ground && a.Isomers() == 0
+}
+
+// fedGround reports whether it counted the ground state after an isomer had fed it.
+func (m *Measurement) fedGround() bool {
+	return m.Reaction.Product.State == nuclear.Ground && m.Feeding == WithIsomer
+}
+
+// admit leaves out a dataset of a kind that is off by default.
+func (j judgement) admit(d *Dataset, candidates []Dataset) {
+	if d.Excluded != "" {
+		d.leaveOut(d.Excluded)
+	}
+	if !j.includes(Approximate) && d.Approximate != nil {
+		approximate := d.Approximate
+		d.keep(func(i int) bool {
+			_, found := slices.BinarySearch(approximate, i)
+			return !found
+		}, optIn("the energy or the value is approximate", Approximate))
+	}
+	for _, kind := range d.Needs {
+		switch {
+		case kind == Superseded && d.Successor != "":
+			j.require(d, kind, "superseded by "+d.Successor)
+		case kind == Superseded:
+			j.require(d, kind, "superseded or withdrawn")
+		case kind == Derived:
+			j.require(d, kind, "derived from other data, not measured directly")
+		default:
+			j.require(d, kind, "an average, or of approximate energy or value")
+		}
+	}
+	if d.Successor != "" && slices.ContainsFunc(candidates, func(c Dataset) bool { return c.Subentry == d.Successor && c.Excluded == "" }) {
+		j.require(d, Superseded, "its normalisation is out of date; "+d.Successor+" replaces it")
+	}
+}
+
+// require leaves the dataset out unless the user includes its kind.
+func (j judgement) require(d *Dataset, kind Kind, reason string) {
+	if !j.includes(kind) {
+		d.leaveOut(optIn(reason, kind))
+	}
+}
+
+func optIn(reason string, kind Kind) string { return fmt.Sprintf("%s (--include %s)", reason, kind) }
+
+// matchState applies the rules on feeding by isomers.
+func (j judgement) matchState(d *Dataset, want nuclear.Nuclide) {
+	coded := d.Reaction.Product
+	if d.OddHalfLifeS > 0 {
+		d.note(fmt.Sprintf("its DECAY-DATA gives a half-life of %.3g s, which is not that of %s", d.OddHalfLifeS, coded))
+	}
+	if d.Feeding == "" || coded.State == nuclear.AllStates || coded.Isomers() == 0 {
+		return
+	}
+	if d.Feeding != WithoutIsomer {
+		d.flag(string(IsomerFed))
+	}
+	switch share, halfLifeS := coded.IsomerDecay(); {
+	case d.Feeding == WithoutIsomer:
+		if d.Branch.cumulative() && coded.FedByIsomer() && j.yield() != nuclear.AnyYield {
+			j.require(d, IsomerFed, "cumulative, but without what the isomer feeds")
+		}
+	case d.Feeding == PerhapsWithIsomer:
+		j.require(d, IsomerFed, "whether it includes the isomer's decay is unknown")
+	case !d.fedGround():
+		j.require(d, IsomerFed, "it includes the decay of a higher isomer")
+	case want.State == nuclear.Ground:
+		d.leaveOut("it includes the isomer's decay, so it is not the ground state alone")
+	case share < isomerShare || halfLifeS > isomerLifeRatio*coded.HalfLifeS():
+		j.require(d, IsomerFed, "the ground state with only part of the isomer")
+	default:
+		d.addCorrelated(1 - share)
+	}
+}
+
+// addCorrelated widens the stated errors by a fraction that all the points share.
+func (d *Dataset) addCorrelated(fraction float64) {
+	if fraction < 1e-3 {
+		return
+	}
+	d.Points = slices.Clone(d.Points)
+	for i, p := range d.Points {
+		if p.UncMb > 0 {
+			d.Points[i].UncMb = math.Hypot(p.UncMb, fraction*p.SigmaMb)
+			d.Points[i].UncCorrMb = math.Hypot(p.UncCorrMb, fraction*p.SigmaMb)
+		}
+	}
+	d.note(fmt.Sprintf("a correlated error of %.1f%% stands for the isomer's other decays", 100*fraction))
+}
+
+// matchChannel keeps the points at which a named channel and production are one quantity.
+func (j judgement) matchChannel(d *Dataset, want nuclear.Reaction) {
+	if d.Reaction.Channel == want.Channel || d.out {
+		return
+	}
+	named, reason := want, "production by any route, where other routes are open"
+	if want.Channel == nuclear.Production {
+		named, reason = d.Reaction, "one channel, counted by its outgoing particles, where other routes are open"
+		if d.CountsProduct {
+			return
+		}
+	}
+	aloneMeV := named.OnlyRouteUpToMeV()
+	switch {
+	case d.maxMeV() <= aloneMeV:
+	case j.includes(Partial):
+		d.flag(string(Partial))
+	default:
+		d.keep(func(i int) bool { return d.Points[i].EnergyMeV <= aloneMeV }, optIn(reason, Partial))
+	}
+}
+
+// separateStates leaves out datasets whose half-life is that of another state,
+// if others bear the label out: the two groups measured different things.
+func separateStates(used []*Dataset, want nuclear.Nuclide) {
+	confirmed := slices.ContainsFunc(used, func(d *Dataset) bool { return d.Decay != nil && d.OddHalfLifeS == 0 })
+	if !confirmed || want.State == nuclear.AllStates {
+		return
+	}
+	for _, d := range used {
+		for s := nuclear.Ground; s <= nuclear.M3 && d.OddHalfLifeS > 0; s++ {
+			if other := want.In(s); math.Abs(other.HalfLifeS()/d.OddHalfLifeS-1) < 0.1 {
+				d.leaveOut(fmt.Sprintf("its half-life is that of %s (--yield any pools it)", other))
+			}
+		}
+	}
+}
