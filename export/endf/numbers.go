@@ -101,12 +101,12 @@ var baseMassNumbers = map[int]int{
 }
 
 // materialNumber gives MAT: 100·Z for an element, and for an isotope
-// 100·Z + 25 + 3·(A − A0) + its isomer's number, A0 being the lightest natural isotope.
+// 100·Z + 25 + 3·(A − A0), A0 being the lightest natural isotope.
 func materialNumber(target nuclear.Nuclide) int {
 	const einsteinium, fermium, last = 99, 100, 9999
 	switch {
 	case target.Z == einsteinium:
-		return 9913 + target.A - 253 + level(target)
+		return 9913 + target.A - 253
 	case target.Z == fermium:
 		return 9936 + target.A - 255
 	case target.Z > fermium:
@@ -121,7 +121,7 @@ func materialNumber(target nuclear.Nuclide) int {
 			base = isotopes[0].A
 		}
 	}
-	return 100*target.Z + min(max(25+3*(target.A-base)+level(target), 1), 99)
+	return 100*target.Z + min(max(25+3*(target.A-base), 1), 99)
 }
 
 // level gives LFS. ENDF means the number of the level, which NUBASE doesn't

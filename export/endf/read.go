@@ -54,18 +54,19 @@ func eachSection(r io.Reader, use func(*section) error) error {
 	var s section
 	var text []byte
 	var last address
-	number := 0
+	number, labelled := 0, false
 	for scanner.Scan() {
 		number++
 		at, ok := line(scanner.Bytes()).address()
 		switch {
 		case len(bytes.TrimSpace(scanner.Bytes())) == 0:
 			continue
-		case last == address{} && len(s.lines) == 0 && s.firstLine == 0 && (at.mf != mfHeader || at.mt != mtHeader):
-			if number > 2 {
+		case s.firstLine == 0 && (at.mf != mfHeader || at.mt != mtHeader):
+			if labelled {
 				return ErrNotENDF
 			}
-			continue // the label
+			labelled = true
+			continue
 		case !ok:
 			return fmt.Errorf("line %d: columns 67 to 75 don't hold MAT, MF and MT", number)
 		}

@@ -127,6 +127,12 @@ func (s *section) table() (cont, Table) {
 	t.X, t.Y = make([]float64, len(pairs)/2), make([]float64, len(pairs)/2)
 	for i := range t.X {
 		t.X[i], t.Y[i] = pairs[2*i], pairs[2*i+1]
+		// IRDFF-II repeats a run of points, which adds nothing.
+		if i > 0 && t.X[i] < t.X[i-1] {
+			if earlier, found := slices.BinarySearch(t.X[:i], t.X[i]); found && t.Y[earlier] == t.Y[i] {
+				t.X[i], t.Y[i] = t.X[i-1], t.Y[i-1]
+			}
+		}
 	}
 	s.requireSorted(t.X)
 	return head, t

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/x4eval/x4eval/exfor/nuclear"
 	"github.com/x4eval/x4eval/export"
 )
 
@@ -75,12 +74,8 @@ func (t *Tape) fixedLines(m *Material) []string {
 	if date, err := time.Parse("20060102", fmt.Sprint(newest)); err == nil {
 		month, day = strings.ToUpper(date.Format("Jan06")), date.Format("20060102")
 	}
-	isomer := ' '
-	if m.Target.State > nuclear.Ground {
-		isomer = 'M'
-	}
 	return []string{
-		fmt.Sprintf("%3d-%-2s-%3d%c%-11sEVAL-%-5s %s", m.Target.Z, m.Target.Symbol(), m.Target.A, isomer, "x4eval", month, "Automatic evaluation"),
+		fmt.Sprintf("%3d-%-2s-%3d %-11sEVAL-%-5s %s", m.Target.Z, m.Target.Symbol(), m.Target.A, "x4eval", month, "Automatic evaluation"),
 		fmt.Sprintf(" %-21sDIST-%-5s%23s%s", "Data from EXFOR", month, "", day),
 		fmt.Sprintf("----%-18sMATERIAL %4d", "X4EVAL-1", m.Number),
 		"-----INCIDENT " + beams[m.Projectile].name + " DATA",

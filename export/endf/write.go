@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-
-	"github.com/x4eval/x4eval/exfor/nuclear"
 )
 
 // A writer appends records. It keeps its first error, so a run of them is checked once.
@@ -159,9 +157,6 @@ func (m *Material) writeHeader(w *writer, contents []entry) {
 	target := cont{n2: format}
 	if m.Target.A != 0 && !m.Target.Stable() {
 		target.c2 = 1
-	}
-	if m.Target.State > nuclear.Ground {
-		target.c1, target.l1, target.l2 = excitationEV(m.Target), level(m.Target), level(m.Target)
 	}
 	beam := beams[m.Projectile]
 	contents = slices.Insert(contents, 0, entry{mfHeader, mtHeader, headLines + len(m.Text) + len(contents) + 1})
