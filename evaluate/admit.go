@@ -36,10 +36,16 @@ func (e *Evaluation) admit(problem Problem) ([]series, error) {
 	})
 
 	e.leaveOut(data, "at or below the threshold", func(p Point) bool { return p.EnergyMeV <= max(e.ThresholdMeV, 0) })
+	where := "above the threshold"
+	if end := resonanceEndMeV(problem.Reaction); e.Model == Robust && end > e.ThresholdMeV {
+		where, e.ResonanceEndMeV = fmt.Sprintf("above the resonance range, which is taken to end at %g MeV", end), end
+		e.note("Evaluated only %s. Above it the curve is an average over any resonances, not pointwise.", where)
+		e.leaveOut(data, "in the resonance range", func(p Point) bool { return p.EnergyMeV < end })
+	}
 	energies := positiveEnergies(data)
 	if len(energies) < minEnergies {
-		return nil, fmt.Errorf("%w: a curve needs positive values at %d distinct energies, and there are %d",
-			ErrRefused, minEnergies, len(energies))
+		return nil, fmt.Errorf("%w: a curve needs positive values at %d distinct energies, and there are %d %s",
+			ErrRefused, minEnergies, len(energies), where)
 	}
 	e.setRange(energies)
 	e.leaveOut(data, "as zero or negative, with no uncertainty or beyond the positive ones", func(p Point) bool {

@@ -15,10 +15,11 @@ type Evaluation struct {
 	Theta []float64 // Paper: θ1 and θ2
 	Stop  string    // why the search for hyperparameters ended
 
-	ThresholdMeV   float64    // as in the Problem
-	OnsetMeV       float64    // the curve is zero up to here; never below ThresholdMeV
-	MinMeV, MaxMeV float64    // the valid range, which the data span
-	Gaps           []Interval // long stretches of the valid range without data
+	ThresholdMeV    float64    // as in the Problem
+	ResonanceEndMeV float64    // a neutron reaction isn't evaluated below this; zero if it has no resonance range
+	OnsetMeV        float64    // the curve is zero up to here; never below ThresholdMeV
+	MinMeV, MaxMeV  float64    // the valid range, which the data span
+	Gaps            []Interval // long stretches of the valid range without data
 
 	Grade       Grade
 	Experiments int      // that informed the fit
@@ -89,7 +90,8 @@ type Flag string
 const (
 	BelowThreshold Flag = "below-threshold"
 	Extrapolated   Flag = "extrapolated"
-	NotEvaluated   Flag = "extrapolated-to-zero" // from the threshold to the onset: this zero is no result
+	NotEvaluated   Flag = "extrapolated-to-zero"         // from the threshold to the onset: this zero is no result
+	InResonances   Flag = "extrapolated-into-resonances" // the true value may be of any size
 	InGap          Flag = "gap"
 )
 

@@ -22,22 +22,31 @@ func Fit(ctx context.Context, problem Problem, options Options) (*Evaluation, er
 type responder func(energyMeV float64) []Sensitivity
 
 func fit(ctx context.Context, problem Problem, options Options) (*Evaluation, responder, error) {
-	if err := options.check(); err != nil {
+	if err := options.Check(); err != nil {
 		return nil, nil, err
 	}
-	e := &Evaluation{Model: cmp.Or(options.Model, Paper), ThresholdMeV: problem.ThresholdMeV}
+	e := &Evaluation{Model: cmp.Or(options.Model, Robust), ThresholdMeV: problem.ThresholdMeV}
 	data, err := e.admit(problem)
 	if err != nil {
 		return nil, nil, err
 	}
-	respond, err := e.fitPaper(ctx, data, options)
+	var respond responder
+	switch {
+	case e.Model == Paper:
+		respond, err = e.fitPaper(ctx, data, options)
+	case options.Priors == nil:
+		respond, err = e.fitRobust(ctx, problem, data, defaultPriors())
+	default:
+		respond, err = e.fitRobust(ctx, problem, data, options.Priors)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
 	return e, respond, e.summarise(data)
 }
 
-func (o Options) check() error {
+// Check reports options that contradict each other or are out of range.
+func (o Options) Check() error {
 	positive := func(v float64) bool { return v > 0 && !math.IsInf(v, 0) }
 	switch {
 	case o.Model != "" && o.Model != Robust && o.Model != Paper:

@@ -16,14 +16,18 @@ type fields Evaluation
 type stored struct {
 	Fields *fields
 	Paper  *gp.RBF
+	Robust *splineCurve
 }
 
 // MarshalBinary encodes the evaluation exactly, for a cache. Only the same
 // version of the program can read it.
 func (e *Evaluation) MarshalBinary() ([]byte, error) {
 	s := stored{Fields: (*fields)(e)}
-	if c, ok := e.curve.(paperCurve); ok {
+	switch c := e.curve.(type) {
+	case paperCurve:
 		s.Paper = c.RBF
+	case *splineCurve:
+		s.Robust = c
 	}
 	var buffer bytes.Buffer
 	err := gob.NewEncoder(&buffer).Encode(s)
@@ -38,6 +42,8 @@ func (e *Evaluation) UnmarshalBinary(data []byte) error {
 		return fmt.Errorf("stored evaluation: %w", err)
 	}
 	switch {
+	case s.Robust != nil:
+		e.curve = s.Robust
 	case s.Paper != nil && !math.IsInf(s.Paper.LogLikelihood(s.Paper.Theta), 0):
 		e.curve = paperCurve{s.Paper}
 	default:

@@ -55,6 +55,8 @@ type Options struct {
 	Model Model
 	Theta []float64 // Paper: fix (θ1, θ2); nil maximises the likelihood
 	Steps int       // Paper: take this many of the paper's gradient steps instead
+
+	Priors *Priors // Robust: nil takes those learned from EXFOR
 }
 
 // ErrRefused marks data that can't support an evaluation, as opposed to a fit

@@ -33,6 +33,8 @@ func (e *Evaluation) flag(energyMeV float64) Flag {
 	switch {
 	case energyMeV <= e.ThresholdMeV:
 		return BelowThreshold
+	case energyMeV < e.ResonanceEndMeV:
+		return InResonances
 	case energyMeV <= e.OnsetMeV:
 		return NotEvaluated
 	case energyMeV < e.MinMeV || energyMeV > e.MaxMeV:

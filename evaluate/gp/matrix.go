@@ -132,3 +132,26 @@ func scaleBy(x []float64, factor float64) {
 		x[i] *= factor
 	}
 }
+
+// backSolveColumns overwrites B with U⁻¹B, for a factored matrix.
+func (m Matrix) backSolveColumns(b Matrix) {
+	for i := m.Rows - 1; i >= 0; i-- {
+		addRows(b.Row(i), -1, m.Rows-1-i, m.Row(i)[i+1:], 1, b.Data[(i+1)*b.Cols:], b.Cols)
+		scaleBy(b.Row(i), 1/m.At(i, i))
+	}
+}
+
+// An Arena is storage that is handed out from its front, zeroed. Passing one by
+// value lends it: all that the callee took is free again afterwards.
+type Arena []float64
+
+// Vector takes n numbers.
+func (a *Arena) Vector(n int) []float64 {
+	taken := (*a)[:n:n]
+	*a = (*a)[n:]
+	clear(taken)
+	return taken
+}
+
+// Matrix takes a matrix.
+func (a *Arena) Matrix(rows, cols int) Matrix { return Matrix{rows, cols, a.Vector(rows * cols)} }

@@ -1,0 +1,254 @@
+package evaluate
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/x4eval/x4eval/evaluate/gp"
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+// A robustFit is the working state of the robust model of docs/method.md.
+type robustFit struct {
+	priors      *Priors
+	reaction    traits
+	level       float64 // the median ln σ, which the targets are measured from
+	experiments []*experiment
+	discord     float64 // how much more this reaction's experiments disagree than is usual, as a variance
+	averaged    int     // points
+
+	prior     *curvePrior
+	search    *search
+	info      gp.Information
+	posterior gp.Posterior
+	slopes    [][]gp.Basis // the derivative of the basis, by experiment and observation
+	scratch   gp.Arena
+}
+
+var errSingular = errors.New("the covariance of the data is singular")
+
+func (e *Evaluation) fitRobust(ctx context.Context, problem Problem, data []series, priors *Priors) (responder, error) {
+	f := newRobustFit(problem, data, priors, e.MinMeV, e.MaxMeV)
+	if err := f.iterate(ctx); err != nil {
+		return nil, err
+	}
+	e.diagnoseRobust(f)
+	if err := e.finishRobust(f); err != nil {
+		return nil, err
+	}
+	return f.responder(len(e.Datasets)), nil
+}
+
+func newRobustFit(problem Problem, data []series, priors *Priors, minMeV, maxMeV float64) *robustFit {
+	f := &robustFit{priors: priors, reaction: reactionTraits(problem, minMeV), discord: 1}
+	binWidth := clamp(math.Log(maxMeV/minMeV)/(tune("bins", 2)*maxKnots), 1e-5, 0.03)
+	for _, s := range data {
+		f.add(s, binWidth)
+	}
+	energies, logs := []float64{minMeV, maxMeV}, []float64{}
+	for _, x := range f.experiments {
+		for i := range x.observations {
+			o := &x.observations[i]
+			o.fitted = math.Log(max(o.sigmaMb, o.absoluteUncMb))
+			energies, logs = append(energies, o.energyMeV), append(logs, o.fitted)
+		}
+	}
+	slices.Sort(energies)
+	f.level = median(logs)
+	f.prior = newCurvePrior(priors, problem, &f.reaction, slices.Compact(energies))
+
+	offsetSDs, offsets := f.shareMonitors(problem.Reaction.Projectile)
+	size, scratch := f.prior.spline.Size()+len(offsetSDs), 0
+	for k, x := range f.experiments {
+		values, slopes := make([]gp.Basis, len(x.observations)), make([]gp.Basis, len(x.observations))
+		for i := range values {
+			values[i], slopes[i] = f.prior.spline.At(math.Log(x.observations[i].energyMeV))
+		}
+		x.bumps = driftBasis(x.observations)
+		x.Block = gp.NewBlock(values, offsets[k], x.columns())
+		f.slopes, scratch = append(f.slopes, slopes), max(scratch, x.ScratchSize())
+	}
+	f.search, f.scratch = newSearch(f.prior, size), make(gp.Arena, scratch)
+	f.prior.fix(f.search.smoother.Fixed, offsetSDs)
+	f.info = gp.Information{P: gp.NewMatrix(size, size), B: make([]float64, size)}
+	f.posterior = gp.Posterior{Mean: make([]float64, size), Covariance: gp.NewMatrix(size, size)}
+	return f
+}
+
+// mostSets bounds the datasets that share one block, whose cost is their square.
+const mostSets = 24
+
+// add puts a dataset into its experiment. Datasets arrive sorted by experiment.
+func (f *robustFit) add(s series, binWidth float64) {
+	summary := statedBy(s)
+	observations, averaged := observe(s, summary, binWidth)
+	f.averaged += averaged
+	observations = slices.DeleteFunc(observations, func(o observation) bool { return o.sigmaMb <= 0 && o.absoluteUncMb == 0 })
+	if len(observations) == 0 {
+		return
+	}
+	described := f.reaction
+	described.describeDataset(s, summary.typical, summary.correlated)
+	for i := range observations {
+		o := &observations[i]
+		o.traits = described
+		o.traits.describeEnergy(o.energyMeV)
+		o.traits[degraded] = min(math.Log(s.points[len(s.points)-1].EnergyMeV/o.energyMeV), 2.5)
+		for l := range errorLaws {
+			o.logSizes[l] = f.priors.predict(l, &o.traits)
+		}
+	}
+
+	trusted := s.Trusted && summary.typical > 0
+	var x *experiment
+	for _, other := range slices.Backward(f.experiments) {
+		if other.sets[0].experiment() != s.experiment() || trusted {
+			break
+		}
+		if !other.trusted && len(other.sets) < mostSets {
+			x = other
+			break
+		}
+	}
+	if x == nil {
+		x = &experiment{trusted: trusted, scale: tail{factor: 1}, drift: tail{factor: 1}, shift: tail{factor: 1}}
+		f.experiments = append(f.experiments, x)
+	}
+	from := len(x.observations)
+	if x.observations = append(x.observations, observations...); from == 0 {
+		x.observations = observations
+	}
+	x.sets = append(x.sets, &measurement{series: s, from: from, to: len(x.observations), scale: tail{factor: 1}, scatter: 1})
+}
+
+// shareMonitors sets up the errors that never average away: one that all
+// experiments share, through decay data and the standards behind their
+// monitors, and one for each monitor that several use. It gives their sizes,
+// and for each experiment the coefficients that it takes.
+func (f *robustFit) shareMonitors(projectile nuclear.Projectile) (sds []float64, offsets [][]int) {
+	const mostMonitors = 6
+	common, monitor := tune("common", 0.025), tune("monitor", 0.03)
+	if projectile == nuclear.Neutron {
+		common, monitor = tune("ncommon", 0.015), tune("nmonitor", 0.015)
+	}
+	users := map[string]int{}
+	for _, x := range f.experiments {
+		users[x.sets[0].Monitor]++
+	}
+	var shared []string
+	for name, count := range users {
+		if name != "" && count > 1 {
+			shared = append(shared, name)
+		}
+	}
+	slices.Sort(shared)
+	slices.SortStableFunc(shared, func(a, b string) int { return users[b] - users[a] })
+	shared = shared[:min(len(shared), mostMonitors)]
+
+	first := f.prior.spline.Size()
+	offsets = make([][]int, len(f.experiments))
+	for k, x := range f.experiments {
+		if x.trusted {
+			continue
+		}
+		offsets[k] = []int{first}
+		if m := slices.Index(shared, x.sets[0].Monitor); m >= 0 {
+			offsets[k] = append(offsets[k], first+1+m)
+		}
+	}
+	return append([]float64{common}, slices.Repeat([]float64{monitor}, len(shared))...), offsets
+}
+
+// iterate alternates between the curve, given the sizes of the errors, and those sizes, given the curve.
+func (f *robustFit) iterate(ctx context.Context) error {
+	rounds := int(tune("rounds", 8))
+	for round := range rounds {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		f.sizeErrors(round == 0)
+		if !f.observe() {
+			return errSingular
+		}
+		switch round {
+		case 0: // no point has been judged yet, and an outlier would pass for structure
+			f.search.climb(int(tune("first", 0)))
+		default:
+			f.search.climb(int(tune("climb", 1)))
+		}
+		if math.IsInf(f.search.logPosterior, 0) {
+			return errSingular
+		}
+		f.infer()
+		f.reweigh(round == 0)
+	}
+	return nil
+}
+
+// sizeErrors applies the laws at each observation, given the curve's slope and height there.
+func (f *robustFit) sizeErrors(blind bool) {
+	coefficients := f.posterior.Mean
+	peak, peakMeV := math.Inf(-1), 0.0
+	for _, x := range f.experiments {
+		for i, basis := range x.Basis {
+			if height := basis.Dot(coefficients); height > peak {
+				peak, peakMeV = height, x.observations[i].energyMeV
+			}
+		}
+	}
+	for k, x := range f.experiments {
+		for i := range x.observations {
+			o := &x.observations[i]
+			t := &o.traits
+			o.slope = clamp(f.slopes[k][i].Dot(coefficients), -30, 30)
+			depth := min(peak-x.Basis[i].Dot(coefficients), 6)
+			t[belowPeak], t[pastPeak] = depth*indicator(o.energyMeV < peakMeV), depth*indicator(o.energyMeV >= peakMeV)
+			t[steepness] = math.Log1p(math.Abs(o.slope))
+			for l := range errorLaws {
+				c := &f.priors[l]
+				o.sizes[l] = math.Exp(o.logSizes[l] + c[belowPeak]*t[belowPeak] + c[pastPeak]*t[pastPeak] + c[steepness]*t[steepness])
+			}
+			if blind {
+				o.sizes[noiseFloor] += tune("blind", 0.15)
+				o.sizes[driftError] *= 2
+			}
+		}
+	}
+}
+
+// observe hands the data to the smoother. It reports whether they make a valid likelihood.
+func (f *robustFit) observe() bool {
+	clear(f.info.P.Data)
+	clear(f.info.B)
+	for _, x := range f.experiments {
+		x.load(f.level, f.discord)
+		x.AddTo(f.info, f.scratch)
+	}
+	return f.search.smoother.Observe(f.info)
+}
+
+func (f *robustFit) infer() {
+	f.search.smoother.PosteriorTo(f.posterior)
+	for _, x := range f.experiments {
+		x.Infer(f.posterior, f.scratch)
+	}
+}
+
+func (f *robustFit) reweigh(blind bool) {
+	freedom := tune("nudiscord", 8)
+	squares, dof := freedom, freedom
+	for _, x := range f.experiments {
+		s, d := x.reweigh(f.level)
+		squares, dof = squares+s*f.discord, dof+d
+		if blind {
+			for _, set := range x.sets {
+				set.scatter = max(set.scatter, 1)
+			}
+		}
+	}
+	if !blind {
+		f.discord = squares / dof
+	}
+}

@@ -1,0 +1,96 @@
+package evaluate
+
+import (
+	"math"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+func indicator(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// logExcess gives ln(a/b) where that is positive, and otherwise zero.
+func logExcess(a, b float64) float64 {
+	if a <= b {
+		return 0
+	}
+	return math.Log(a / b)
+}
+
+// massNumber gives the target's A; for a natural element, that of the valley of stability.
+func massNumber(target nuclear.Nuclide) float64 {
+	if target.A > 0 {
+		return float64(target.A)
+	}
+	z := float64(max(target.Z, 1))
+	return z * (2 + 0.007*z)
+}
+
+func reactionTraits(problem Problem, firstMeV float64) (t traits) {
+	r, a := problem.Reaction, massNumber(problem.Reaction.Target)
+	t[always] = 1
+	t[byNeutron] = indicator(r.Projectile == nuclear.Neutron)
+	t[byPhoton] = indicator(r.Projectile == nuclear.Gamma)
+	t[byDeuteron] = indicator(r.Projectile == nuclear.Deuteron || r.Projectile == nuclear.Triton)
+	t[byHelium] = indicator(r.Projectile == nuclear.Helion || r.Projectile == nuclear.Alpha)
+	t[noThreshold] = indicator(r.Projectile == nuclear.Neutron && (!r.HasProduct() || r.Product.Z == r.Target.Z && problem.ThresholdMeV == 0))
+	t[isTotal] = indicator(!r.HasProduct() && r.Channel != nuclear.Fission)
+	t[isFission] = indicator(!r.HasProduct() && r.Channel == nuclear.Fission)
+	t[isOneState] = indicator(r.Product.State != nuclear.AllStates)
+	t[isNatural] = indicator(r.Target.A == 0)
+	t[lightness], t[heaviness] = min(logExcess(40, a), 2), logExcess(a, 40)
+	if r.HasProduct() {
+		t[farProduct] = min(logExcess(a+float64(r.Projectile.Nuclide().A)-float64(r.Product.A), 3), 3)
+	}
+	t[headroom] = math.Log(max(1-max(problem.ThresholdMeV, problem.LightThresholdMeV)/firstMeV, 0.05))
+	return t
+}
+
+// describeDataset adds a dataset's traits. relativeUnc is zero where it states none.
+func (t *traits) describeDataset(s series, relativeUnc, relativeCorrelated float64) {
+	if s.Year != 0 {
+		t[age] = clamp(float64(2000-s.Year)/30, -0.8, 1.7)
+	}
+	if relativeUnc > 0 {
+		t[statedUnc] = math.Log(clamp(relativeUnc, 0.01, 0.5) / 0.1)
+	}
+	t[neutronAge], t[neutronStatedUnc] = t[byNeutron]*t[age], t[byNeutron]*t[statedUnc]
+	t[noUnc], t[hasCorrelated], t[fromFigure] = indicator(relativeUnc == 0), indicator(relativeCorrelated > 0), indicator(s.FromFigure)
+	t[pointCount] = math.Log(min(float64(len(s.points)), 60) / 8)
+}
+
+func (t *traits) describeEnergy(energyMeV float64) {
+	t[below3MeV] = min(logExcess(3, energyMeV), 4)
+	// Past 10 GeV there are too few data to learn from.
+	capped := min(energyMeV, 1e4)
+	t[above30MeV], t[above150MeV], t[above1GeV] = logExcess(capped, 30), logExcess(capped, 150), logExcess(capped, 1000)
+	t[near14MeV] = t[byNeutron] * clamp(2-math.Abs(energyMeV-14.25)/0.9, 0, 1)
+}
+
+// barrier gives ln of the chance to tunnel through the target's Coulomb barrier
+// B, in the WKB approximation, with η the Sommerfeld parameter and x = E/B:
+//
+//	ln T = −4η (arccos √x − √(x(1 − x)))
+func barrier(r nuclear.Reaction, energyMeV float64) float64 {
+	const (
+		coulombMeVFm = 1.44   // e²/4πε₀
+		radiusFm     = 1.2    // times the sum of the cube roots of the mass numbers
+		sommerfeld   = 0.1575 // η = this · Z₁Z₂ √(μ/E), with μ in u and E in MeV
+	)
+	projectile, target := r.Projectile.Nuclide(), massNumber(r.Target)
+	charges, mass := float64(projectile.Z*r.Target.Z), float64(projectile.A)
+	if charges == 0 {
+		return 0
+	}
+	centreMeV := energyMeV * target / (target + mass)
+	x := centreMeV * radiusFm * (math.Cbrt(target) + math.Cbrt(mass)) / (coulombMeVFm * charges)
+	if x >= 1 {
+		return 0
+	}
+	eta := sommerfeld * charges * math.Sqrt(mass/energyMeV)
+	return max(-4*eta*(math.Acos(math.Sqrt(x))-math.Sqrt(x*(1-x))), -40)
+}
