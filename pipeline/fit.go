@@ -55,12 +55,7 @@ func NewOutcome(s *curate.Selection, curve *evaluate.Evaluation, err error) Outc
 		result.Used = append(result.Used, cite(d, s.Problem.Datasets[i].Points))
 	}
 	for _, d := range s.LeftOut {
-		points := make([]evaluate.Point, len(d.Points))
-		for i, p := range d.Points {
-			p.SigmaMb, p.UncMb, p.UncCorrMb = d.Factor*p.SigmaMb, d.Factor*p.UncMb, d.Factor*p.UncCorrMb
-			points[i] = p
-		}
-		result.LeftOut = append(result.LeftOut, cite(d, points))
+		result.LeftOut = append(result.LeftOut, cite(d, d.Fitted().Points))
 	}
 	return Outcome{Selection: s, Result: result}
 }

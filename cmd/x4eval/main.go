@@ -29,8 +29,10 @@ func commands() []*cli.Command {
 		listCommand(), selectCommand(),
 
 		// Evaluating and publishing.
+		evaluateCommand(),
 
 		// Working with an evaluation.
+		sampleCommand(),
 
 		// The program itself.
 		completionCommand(),

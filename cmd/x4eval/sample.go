@@ -1,0 +1,139 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/x4eval/x4eval/export"
+	"github.com/x4eval/x4eval/pipeline"
+	"github.com/x4eval/x4eval/pipeline/curate"
+)
+
+func sampleCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "sample",
+		Usage:     "draw random curves from evaluations, for Monte Carlo propagation",
+		ArgsUsage: "PATTERN...",
+		Description: examples(
+			"x4eval sample 'natCu(p,x)62Zn' --draws 500 --at 20,25,30 --format csv",
+			"x4eval sample 'natCu(p,x)*' --draws 300 --seed 7 --out draws",
+		),
+		Flags: slices.Concat([]cli.Flag{
+			&cli.IntFlag{Name: "draws", Aliases: []string{"n"}, Value: 100, Usage: "draw `N` curves of each reaction"},
+			&cli.Uint64Flag{Name: "seed", Value: 1, Usage: "the same `SEED` gives the same curves"},
+			atFlag(), formatFlag(),
+			&cli.StringFlag{Name: "out", Usage: "write each draw's tapes and tables to a folder in `DIR`, instead of printing"},
+			tapesFlag(),
+		}, modelFlags(), selectionFlags(), []cli.Flag{dbFlag()}),
+		Action: runSample,
+	}
+}
+
+// A drawable is an outcome with its sampler, if it has a result.
+type drawable struct {
+	pipeline.Outcome
+	sampler *export.Sampler
+}
+
+func runSample(c *cli.Context) error {
+	options, optionsErr := modelOptions(c)
+	atMeV, atErr := atEnergies(c)
+	tapes, tapesErr := tapeLayout(c)
+	query, queryErr := patternQuery(c)
+	if err := cmp.Or(optionsErr, atErr, tapesErr, queryErr); err != nil {
+		return err
+	}
+	draws, seed, toFiles := c.Int("draws"), c.Uint64("seed"), c.String("out") != ""
+	switch {
+	case draws < 1:
+		return usagef("--draws must be at least 1")
+	case toFiles && atMeV != nil:
+		return usagef("--at is for printing: a tape needs the whole curve, so leave out --at or --out")
+	}
+	snapshot, done, err := openSnapshot(c)
+	if err != nil {
+		return err
+	}
+	defer done()
+
+	materials := pipeline.Stream(c.Context, pipeline.Materials(c.Context, snapshot, query),
+		func(selection *curate.Selection) drawable {
+			d := drawable{Outcome: pipeline.Fit(c.Context, selection, options)}
+			d.Try(func(result *export.Result) error {
+				table, err := export.Tabulate(result, atMeV)
+				if err == nil {
+					d.sampler = export.NewSampler(table)
+				}
+				return err
+			})
+			return d
+		},
+		func(_ pipeline.Material, reactions []drawable) []drawable { return reactions })
+
+	tally, folder := newTally(c), outFolder(c)
+	defer tally.progress.clear()
+	printer := &printer{w: c.App.Writer, format: format(c), header: export.DrawHeader}
+	for reactions, err := range materials {
+		if err != nil {
+			return err
+		}
+		var samplers []*export.Sampler
+		for _, d := range reactions {
+			if folder.Claim(d.Outcome); tally.add(d.Outcome) {
+				samplers = append(samplers, d.sampler)
+			}
+		}
+		if !toFiles {
+			err = printDraws(c, printer, samplers)
+		}
+		for number := 1; toFiles && len(samplers) > 0 && number <= draws && err == nil; number++ {
+			files, drawErr := pipeline.Draw(samplers, seed, number, tapes)
+			err = cmp.Or(drawErr, folder.Write(files...), c.Context.Err())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if toFiles {
+		return cmp.Or(folder.Finish(), tally.verdict())
+	}
+	return cmp.Or(printer.finish(), tally.verdict())
+}
+
+func printDraws(c *cli.Context, p *printer, samplers []*export.Sampler) error {
+	for _, sampler := range samplers {
+		for i := range c.Int("draws") {
+			rendered, err := renderDraw(sampler.Draw(c.Uint64("seed"), i+1), p.format)
+			if err == nil {
+				err = cmp.Or(p.print(rendered), c.Context.Err())
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func renderDraw(d *export.Draw, format string) ([]byte, error) {
+	switch format {
+	case formatCSV:
+		return d.AppendCSV(nil, d.Number == 1), nil
+	case formatJSON:
+		return d.JSON()
+	}
+	out := bytes.NewBuffer(fmt.Appendf(nil, "%s, draw %d\n", d.Title(), d.Number))
+	if d.Invented {
+		fmt.Fprintln(out, export.InventedNotice)
+	}
+	curve := newSheet("energy_mev", "sigma_mb")
+	for _, v := range d.Values {
+		curve.add(cellText(v.EnergyMeV, 7), v.SigmaMb)
+	}
+	err := curve.writeTable(out)
+	return out.Bytes(), err
+}
