@@ -17,9 +17,14 @@ func (o Offset) Pull() float64 {
 	return o.LogRatio / o.SD
 }
 
+// A Reference is an [Evaluation], or a table of one.
+type Reference interface {
+	At(energiesMeV []float64) []Value
+}
+
 // Compare measures a dataset against a curve, where both have values. It takes
 // the median, so a few stray points don't decide it.
-func Compare(reference *Evaluation, dataset Dataset) Offset {
+func Compare(reference Reference, dataset Dataset) Offset {
 	const (
 		unrecognised = 0.08 // an ordinary experiment's error beyond what it states
 		energyError  = 0.02 // and that of its energies, which counts where the curve is steep
@@ -28,13 +33,14 @@ func Compare(reference *Evaluation, dataset Dataset) Offset {
 	stride := len(dataset.Points)/500 + 1
 	for i := 0; i < len(dataset.Points); i += stride {
 		p := dataset.Points[i]
-		if p.SigmaMb <= 0 || p.EnergyMeV < reference.MinMeV || p.EnergyMeV > reference.MaxMeV {
+		values := reference.At([]float64{p.EnergyMeV, p.EnergyMeV * (1 + energyError)})
+		v := values[0]
+		if p.SigmaMb <= 0 || v.SigmaMb <= 0 || v.Flag != "" && v.Flag != InGap {
 			continue
 		}
-		v := reference.At([]float64{p.EnergyMeV})[0]
 		variance := square(v.SDLog) + square(math.Log1p(p.UncMb/p.SigmaMb))
 		if !dataset.Trusted {
-			variance += square(unrecognised) + square(math.Log(reference.SigmaMb(p.EnergyMeV*(1+energyError))/v.SigmaMb))
+			variance += square(unrecognised) + square(math.Log(values[1].SigmaMb/v.SigmaMb))
 		}
 		ratios, sds = append(ratios, math.Log(p.SigmaMb/v.SigmaMb)), append(sds, math.Sqrt(variance))
 	}

@@ -40,6 +40,9 @@ type IndexRow struct {
 	Tape  string `json:"tape,omitempty"`
 }
 
+// Title names the row's reaction and yield for people.
+func (row IndexRow) Title() string { return strings.TrimSpace(row.Reaction + " " + string(row.Yield)) }
+
 // IndexRow describes an evaluated table, all but its files.
 func (t *Table) IndexRow() IndexRow {
 	c, peak := t.Curve, t.Peak()

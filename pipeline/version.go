@@ -10,8 +10,8 @@ import (
 	"sync"
 )
 
-// release is the number in CHANGELOG.md.
-const release = "0.1.0"
+// versionNumber is the version in CHANGELOG.md.
+const versionNumber = "0.1.0"
 
 // Version identifies the program exactly, since any change to it may change a
 // result. A build from a clean checkout is named by its commit, and is the same
@@ -22,15 +22,15 @@ var version = sync.OnceValue(func() string {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "vcs.modified", Value: "false"}) {
 		for _, setting := range info.Settings {
 			if setting.Key == "vcs.revision" {
-				return fmt.Sprintf("%s+%.12s", release, setting.Value)
+				return fmt.Sprintf("%s+%.12s", versionNumber, setting.Value)
 			}
 		}
 	}
 	sum, err := hashExecutable()
 	if err != nil {
-		return release
+		return versionNumber
 	}
-	return fmt.Sprintf("%s+x%.6x", release, sum)
+	return fmt.Sprintf("%s+x%.6x", versionNumber, sum)
 })
 
 func hashExecutable() ([]byte, error) {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -30,6 +31,8 @@ func commands() []*cli.Command {
 
 		// Evaluating and publishing.
 		evaluateCommand(),
+		runCommand(),
+		diffCommand(),
 
 		// Working with an evaluation.
 		sampleCommand(),
@@ -39,7 +42,14 @@ func commands() []*cli.Command {
 	}
 }
 
-func main() { os.Exit(run(os.Args, os.Stdout, os.Stderr)) }
+func main() {
+	// The work streams, so little is live at once, and by default the collector would run all the time.
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(700 << 20)
+	}
+	os.Exit(run(os.Args, os.Stdout, os.Stderr))
+}
 
 // The exit codes, besides 0.
 const (

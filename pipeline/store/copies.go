@@ -4,9 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
-	"sync"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 
 	"github.com/x4eval/x4eval/exfor"
 )
@@ -22,7 +21,6 @@ type Copy struct {
 	SHA256  [sha256.Size]byte
 
 	raw    exfor.Raw // without its text
-	size   int
 	packed []byte
 }
 
@@ -32,20 +30,9 @@ func (c Copy) Partial() bool { return c.raw.Partial }
 // Place gives the file and line where the copy was read.
 func (c Copy) Place() (file string, line int) { return c.raw.File, c.raw.Line }
 
-var (
-	encoder = sync.OnceValues(func() (*zstd.Encoder, error) {
-		return zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
-	})
-	decoder = sync.OnceValues(func() (*zstd.Decoder, error) { return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0)) })
-)
-
 // Raw unpacks the text.
 func (c Copy) Raw() (exfor.Raw, error) {
-	d, err := decoder()
-	if err != nil {
-		return exfor.Raw{}, err
-	}
-	text, err := d.DecodeAll(c.packed, make([]byte, 0, c.size+16))
+	text, err := s2.Decode(nil, c.packed)
 	if err != nil {
 		return exfor.Raw{}, fmt.Errorf("the stored text of entry %s is damaged: %w", c.raw.ID, err)
 	}
@@ -83,17 +70,13 @@ func (w *Writer) addText(text []byte) (id int64, err error) {
 		return id, err
 	}
 
-	e, err := encoder()
-	if err != nil {
-		return 0, err
-	}
-	packed := e.EncodeAll(text, make([]byte, 0, len(text)/3))
+	packed := s2.Encode(nil, text)
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if err := find(); err != nil || id != 0 {
 		return id, err
 	}
-	return w.insert("INSERT INTO texts (sha256, size, zstd) VALUES (?, ?, ?)", sum[:], len(text), packed)
+	return w.insert("INSERT INTO texts (sha256, s2) VALUES (?, ?)", sum[:], packed)
 }
 
 // Pass numbers the copies that are being added. It grows with each Writer.
@@ -143,9 +126,9 @@ func (s *Snapshot) Copies(entry string) ([]Copy, error) { return copies(s.each, 
 func copies(each func(string, []any, []any, func() error) error, entry string) (all []Copy, err error) {
 	c := Copy{raw: exfor.Raw{ID: entry}}
 	var sum []byte
-	err = each(`SELECT copies.id, source, date, arrival, pass, sha256, partial, file || member, line, size, zstd
+	err = each(`SELECT copies.id, source, date, arrival, pass, sha256, partial, file || member, line, s2
 		FROM copies JOIN texts ON texts.id = text WHERE entry = ?`, []any{entry},
-		[]any{&c.ID, &c.Source, &c.Date, &c.Arrival, &c.Pass, &sum, &c.raw.Partial, &c.raw.File, &c.raw.Line, &c.size, &c.packed},
+		[]any{&c.ID, &c.Source, &c.Date, &c.Arrival, &c.Pass, &sum, &c.raw.Partial, &c.raw.File, &c.raw.Line, &c.packed},
 		func() error {
 			copy(c.SHA256[:], sum)
 			all = append(all, c)

@@ -3,8 +3,7 @@
 CREATE TABLE texts (           -- each distinct text of an entry
   id     INTEGER PRIMARY KEY AUTOINCREMENT,
   sha256 BLOB NOT NULL UNIQUE,
-  size   INTEGER NOT NULL,     -- in bytes, unpacked
-  zstd   BLOB NOT NULL
+  s2     BLOB NOT NULL         -- compressed as one S2 block
 );
 
 CREATE TABLE copies (          -- where each text came from

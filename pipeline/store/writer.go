@@ -95,6 +95,13 @@ func (w *Writer) Commit() error {
 	return nil
 }
 
+// Snapshot reads what the Writer has written, whether or not that was committed.
+// Write no more afterwards. The snapshot ends when the Writer is closed.
+func (w *Writer) Snapshot() (*Snapshot, error) {
+	// Outside a transaction a savepoint begins one.
+	return &Snapshot{session: w.session}, w.exec("SAVEPOINT snapshot")
+}
+
 // Close drops whatever was not committed.
 func (w *Writer) Close() error {
 	for _, statement := range w.statements {

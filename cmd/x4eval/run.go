@@ -1,0 +1,154 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/pipeline"
+	"github.com/x4eval/x4eval/pipeline/release"
+	"github.com/x4eval/x4eval/pipeline/source"
+	"github.com/x4eval/x4eval/pipeline/store"
+)
+
+const defaultLibrary = "library"
+
+// defaultPatterns are the four reactions of Iwamoto 2020.
+var defaultPatterns = []string{"natNi(p,X)7Be", "natNi(p,X)22Na", "natNi(p,X)48Cr", "natNi(p,X)58Co"}
+
+func runCommand() *cli.Command {
+	toggle := func(name, usage string) cli.Flag {
+		return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
+	}
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "follow EXFOR, evaluate what changed, and publish a release",
+		ArgsUsage: "[PATTERN...]",
+		Description: "Flags and patterns win over [run] in x4eval.toml. With no patterns in either,\n" +
+			"it evaluates natNi(p,X) to 7Be, 22Na, 48Cr and 58Co.\n\n" + examples(
+			"x4eval run",
+			"x4eval run '*(p,x)*' --source exfor_master/exforall --out protons",
+			"x4eval run --dry-run",
+		),
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "source", Usage: "follow this `PATH` or URL: a git repository, archive, folder or file", DefaultText: source.Default},
+			&cli.StringFlag{Name: "pin", Usage: "follow this tag, branch or `COMMIT` of a git source"},
+			libraryFlag(),
+			tapesFlag(),
+			toggle("dry-run", "change nothing, and list what would be redone"),
+			toggle("accept", "publish the release that was held back, and do nothing else"),
+			toggle("allow-shrink", "follow a source that has suddenly lost many entries"),
+			dbFlag(),
+		}, selectionFlags()...),
+		Action: runPipeline,
+	}
+}
+
+func libraryFlag() cli.Flag {
+	return &cli.StringFlag{Name: "out", Usage: "the `DIR` that holds the releases", DefaultText: defaultLibrary}
+}
+
+func runOptions(c *cli.Context) (options pipeline.RunOptions, err error) {
+	patterns := c.Args().Slice()
+	if len(patterns) == 0 {
+		patterns = defaultPatterns
+	}
+	options = pipeline.RunOptions{
+		SyncOptions: pipeline.SyncOptions{Source: cmp.Or(c.String("source"), source.Default), Pin: c.String("pin"), AllowShrink: c.Bool("allow-shrink")},
+		Out:         cmp.Or(c.String("out"), defaultLibrary),
+		DryRun:      c.Bool("dry-run"),
+	}
+	if options.Source == "-" {
+		return options, usagef("run can't follow standard input; 'x4eval ingest -' reads it once")
+	}
+	if options.DryRun && c.Bool("accept") {
+		return options, usagef("--accept and --dry-run don't go together")
+	}
+	if options.Tapes, err = tapeLayout(c); err != nil {
+		return options, err
+	}
+	options.Query, err = selectionQuery(c, patterns)
+	return options, err
+}
+
+func runPipeline(c *cli.Context) error {
+	options, err := runOptions(c)
+	if err != nil {
+		return err
+	}
+	if c.Bool("accept") {
+		accepted, err := pipeline.Accept(options.Out)
+		if err == nil {
+			_, err = fmt.Fprintln(c.App.Writer, accepted.Name, "is current")
+		}
+		return err
+	}
+	db, err := openDB(c, store.Create)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+
+	progress := newProgress(c)
+	options.Progress = progress.update
+	options.Log = func(stage, message string, took time.Duration) {
+		progress.clear()
+		fmt.Fprintf(c.App.ErrWriter, "%s %s: %s (%.1f s)\n", time.Now().Format(time.DateTime), stage, message, took.Seconds())
+	}
+	report, err := pipeline.Run(c.Context, db, options)
+	progress.clear()
+	if options.DryRun {
+		for _, title := range report.Stale {
+			fmt.Fprintln(c.App.Writer, "redo", title)
+		}
+		for _, reaction := range report.Gone {
+			fmt.Fprintln(c.App.Writer, "drop", reaction)
+		}
+	}
+	return runVerdict(c, options, report, err)
+}
+
+// runVerdict says all that needs a person, and sums it up in the exit code.
+func runVerdict(c *cli.Context, options pipeline.RunOptions, report pipeline.RunReport, err error) error {
+	reportFaults(c, report.Update.Faults)
+	for _, row := range report.Failed {
+		warnf(c, "%s failed: %s", row.Title(), row.Reason)
+	}
+	for _, row := range report.Refused {
+		warnf(c, "%s: %s", row.Reaction, row.Reason)
+	}
+	const most = 10
+	for _, change := range report.Beyond[:min(len(report.Beyond), most)] {
+		if change.ChangedKind() {
+			warnf(c, "%s was %s: %s", change.Title(), change.Before.Yield, change.Why())
+		} else {
+			warnf(c, "%s moved by %.1f sigma: %s", change.Title(), change.Sigmas(), change.Why())
+		}
+	}
+
+	switch {
+	case errors.Is(err, source.ErrUnreachable):
+		return fmt.Errorf("%w. With no network, give --source a local copy of EXFOR", err)
+	case errors.Is(err, pipeline.ErrShrunk):
+		return fmt.Errorf("%w. If they are meant to go, pass --allow-shrink", err)
+	case errors.Is(err, pipeline.ErrNothingToPublish) && len(report.Failed) == 0:
+		return noMatchf("%w: no reaction asked for has enough data; 'x4eval list' shows what there is", err)
+	case err != nil || options.DryRun:
+		return err
+	case report.Held != nil:
+		return fmt.Errorf("release %s is held back; read %s, then publish it with 'x4eval run --accept'",
+			report.Held.Name, filepath.Join(report.Held.Dir, release.ChangesFile))
+	case len(report.Failed) > 0:
+		return fmt.Errorf("reactions that failed: %d; the rest are published", len(report.Failed))
+	case len(report.Update.Faults) > 0:
+		return fmt.Errorf("parts of the source that were skipped as malformed: %d; the rest is published", len(report.Update.Faults))
+	case len(report.Refused) > 0:
+		return fmt.Errorf("%w for %d of the reactions named; the rest are published", evaluate.ErrRefused, len(report.Refused))
+	}
+	return nil
+}

@@ -1,0 +1,300 @@
+package release
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"math"
+	"path"
+	"slices"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/export"
+)
+
+// Changes are the differences between two releases, each list with its largest first.
+type Changes struct {
+	From   Edition `json:"from"` // zero for a first release
+	To     Edition `json:"to"`
+	Notice string  `json:"notice,omitempty"`
+
+	Disagreeing []Disagreement `json:"disagreeing"`
+	Changed     []Change       `json:"changed"`
+	New         []Change       `json:"new"`
+	Withdrawn   []Change       `json:"withdrawn"`
+	Reworded    int            `json:"reworded"` // evaluations whose text changed, and none of whose numbers did
+
+	Failed     []export.IndexRow `json:"failed"`               // all that failed in the later release
+	Unreadable []string          `json:"unreadable,omitempty"` // files that were altered or lost, and so not compared
+}
+
+// An Edition names one side of a comparison.
+type Edition struct {
+	Name    string `json:"name,omitempty"`
+	Program string `json:"program,omitempty"`
+	Newest  int    `json:"exfor_newest,omitempty"` // the date of the newest entry
+}
+
+// A Change is one evaluation that came, went or moved.
+type Change struct {
+	Reaction string           `json:"reaction"`
+	Before   *export.IndexRow `json:"before,omitempty"` // nil where the release doesn't list the reaction
+	After    *export.IndexRow `json:"after,omitempty"`
+	Shift    *Shift           `json:"shift,omitempty"` // nil unless there are two curves, and they overlap
+	Causes   []Cause          `json:"causes,omitempty"`
+}
+
+// Title names the evaluation as it is now, or else as it last was.
+func (c Change) Title() string { return cmp.Or(c.After, c.Before).Title() }
+
+// ChangedKind reports whether a curve is now of another kind of yield.
+func (c Change) ChangedKind() bool {
+	return evaluated(c.Before) && evaluated(c.After) && c.Before.Yield != c.After.Yield
+}
+
+// Sigmas gives the size of the shift, or zero where there is none.
+func (c Change) Sigmas() float64 {
+	if c.Shift == nil {
+		return 0
+	}
+	return c.Shift.Sigmas
+}
+
+func evaluated(row *export.IndexRow) bool { return row != nil && row.Status == export.Evaluated }
+
+// A Cause is one thing that differs in what an evaluation rests on.
+type Cause struct {
+	Dataset string `json:"dataset,omitempty"` // empty for a change of settings or program
+	Entry   string `json:"entry,omitempty"`
+	Author  string `json:"author,omitempty"`
+	Year    int    `json:"year,omitempty"`
+	What    string `json:"what"`             // one of the constants below
+	Reason  string `json:"reason,omitempty"` // why it is left out
+}
+
+// What happened to a dataset, or else to the evaluation.
+const (
+	Added    = "added"
+	Revised  = "revised" // its points changed
+	Recoded  = "recoded" // its description changed, and not its points
+	LeftOut  = "left out"
+	Removed  = "removed"
+	Settings = "settings changed"
+	Program  = "program changed"
+)
+
+// A Disagreement is a new or revised dataset that lies far from the earlier evaluation.
+type Disagreement struct {
+	Evaluation string `json:"evaluation"`
+	Cause
+	Ratio  float64 `json:"ratio"`  // of the dataset to the earlier curve
+	Sigmas float64 `json:"sigmas"` // counting the errors of both
+}
+
+// DisagreeSigmas is how far a dataset must lie from the earlier curve to be listed.
+const DisagreeSigmas = 2.5
+
+// Diff compares two releases. Where from is nil, every evaluation is new.
+func Diff(from, to *Release) (*Changes, error) {
+	if from == nil {
+		from = &Release{}
+	}
+	edition := func(r *Release) Edition { return Edition{r.Name, r.Program, r.EXFOR.Newest} }
+	d := &differ{from, to, &Changes{
+		From: edition(from), To: edition(to), Notice: cmp.Or(to.Notice, from.Notice),
+		Disagreeing: []Disagreement{}, Changed: []Change{}, New: []Change{}, Withdrawn: []Change{}, Failed: []export.IndexRow{},
+	}}
+	files := slices.Concat(slices.Collect(maps.Keys(from.Files)), slices.Collect(maps.Keys(to.Files)))
+	slices.Sort(files)
+	for _, file := range slices.Compact(files) {
+		if path.Dir(file)+"/" != recordsDir {
+			continue
+		}
+		if err := d.material(file); errors.Is(err, errAltered) || errors.Is(err, fs.ErrNotExist) {
+			d.Unreadable = append(d.Unreadable, err.Error())
+		} else if err != nil {
+			return nil, err
+		}
+	}
+
+	experiments := func(row *export.IndexRow) int { return row.Experiments }
+	slices.SortStableFunc(d.Disagreeing, func(a, b Disagreement) int { return cmp.Compare(b.Sigmas, a.Sigmas) })
+	slices.SortStableFunc(d.Changed, func(a, b Change) int { return cmp.Compare(b.Sigmas(), a.Sigmas()) })
+	slices.SortStableFunc(d.New, func(a, b Change) int { return experiments(b.After) - experiments(a.After) })
+	slices.SortStableFunc(d.Withdrawn, func(a, b Change) int { return experiments(b.Before) - experiments(a.Before) })
+	return d.Changes, nil
+}
+
+type differ struct {
+	from, to *Release
+	*Changes
+}
+
+func (d *differ) material(file string) error {
+	after, err := d.to.records(file)
+	if err != nil {
+		return err
+	}
+	for _, record := range after {
+		if record.Status == export.Failed {
+			d.Failed = append(d.Failed, record.IndexRow)
+		}
+	}
+	before := after
+	if d.from.Files[file] != d.to.Files[file] {
+		if before, err = d.from.records(file); err != nil {
+			return err
+		}
+	}
+	for _, pair := range pairs(before, after) {
+		if err := d.compare(pair[0], pair[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pairs matches records by reaction and yield, and those that remain by
+// reaction alone. One half of a pair may be nil.
+func pairs(before, after []Record) (all [][2]*Record) {
+	for i := range after {
+		all = append(all, [2]*Record{nil, &after[i]})
+	}
+	matched := make([]bool, len(before))
+	for _, key := range []func(*Record) string{
+		(*Record).Title,
+		func(r *Record) string { return r.Reaction },
+	} {
+		free := map[string]int{}
+		for i := range before {
+			if !matched[i] {
+				free[key(&before[i])] = i
+			}
+		}
+		for j := range all {
+			if i, ok := free[key(all[j][1])]; ok && all[j][0] == nil && !matched[i] {
+				all[j][0], matched[i] = &before[i], true
+			}
+		}
+	}
+	for i := range before {
+		if !matched[i] {
+			all = append(all, [2]*Record{&before[i], nil})
+		}
+	}
+	return all
+}
+
+func (d *differ) compare(before, after *Record) error {
+	change := Change{Reaction: cmp.Or(after, before).Reaction}
+	if before != nil {
+		change.Before = new(before.IndexRow)
+	}
+	if after != nil {
+		change.After = new(after.IndexRow)
+	}
+	was, is := evaluated(change.Before), evaluated(change.After)
+	if !was && !is || was && is && d.from.Files[before.Table] == d.to.Files[after.Table] {
+		return nil
+	}
+	if d.from.Name != "" {
+		change.Causes = d.causes(cmp.Or(before, &Record{}), cmp.Or(after, &Record{}))
+	}
+	switch {
+	case !was:
+		d.New = append(d.New, change)
+	case !is:
+		d.Withdrawn = append(d.Withdrawn, change)
+	default:
+		return d.moved(change, after)
+	}
+	return nil
+}
+
+func (d *differ) moved(change Change, after *Record) error {
+	old, err := d.from.Curve(change.Before.Table)
+	if err != nil {
+		return err
+	}
+	now, err := d.to.Curve(change.After.Table)
+	if err != nil {
+		return err
+	}
+	if slices.Equal(old, now) && !change.ChangedKind() {
+		d.Reworded++
+		return nil
+	}
+	change.Shift = shift(old, now)
+	d.Changed = append(d.Changed, change)
+
+	used := byID(after.Used)
+	for _, cause := range change.Causes {
+		if cause.What != Added && cause.What != Revised {
+			continue
+		}
+		var dataset evaluate.Dataset
+		for _, p := range used[cause.Dataset].Sample {
+			dataset.Points = append(dataset.Points, evaluate.Point{EnergyMeV: float64(p[0]), SigmaMb: float64(p[1]), UncMb: float64(p[2])})
+		}
+		if offset := evaluate.Compare(old, dataset); math.Abs(offset.Pull()) > DisagreeSigmas {
+			d.Disagreeing = append(d.Disagreeing, Disagreement{change.Title(), cause, math.Exp(offset.LogRatio), math.Abs(offset.Pull())})
+		}
+	}
+	return nil
+}
+
+func byID(datasets []Dataset) map[string]Dataset {
+	found := map[string]Dataset{}
+	for _, dataset := range datasets {
+		found[dataset.ID] = dataset
+	}
+	return found
+}
+
+// causes lists what differs between two records. A subentry that was only
+// recoded is named where nothing else explains the change.
+func (d *differ) causes(before, after *Record) []Cause {
+	var causes, recoded []Cause
+	cause := func(dataset Dataset, what string) Cause {
+		return Cause{Dataset: dataset.ID, Entry: dataset.Entry, Author: dataset.Author, Year: dataset.Year, What: what}
+	}
+	was, is, leftOut := byID(before.Used), byID(after.Used), byID(after.LeftOut)
+	for _, dataset := range after.Used {
+		switch old, known := was[dataset.ID]; {
+		case !known:
+			causes = append(causes, cause(dataset, Added))
+		case old.Digest != dataset.Digest:
+			causes = append(causes, cause(dataset, Revised))
+		case old.Date != dataset.Date || old.Year != dataset.Year:
+			recoded = append(recoded, cause(dataset, Recoded))
+		}
+	}
+	for _, dataset := range before.Used {
+		if _, kept := is[dataset.ID]; kept {
+			continue
+		}
+		gone := cause(dataset, Removed)
+		if left, ok := leftOut[dataset.ID]; ok {
+			gone.What, gone.Reason = LeftOut, left.Reason
+		}
+		causes = append(causes, gone)
+	}
+	if before.Reaction != "" && after.Reaction != "" && !slices.Equal(before.Settings, after.Settings) {
+		causes = append(causes, Cause{What: Settings})
+	}
+	if len(causes) == 0 {
+		causes = recoded
+	}
+	if d.from.Program != d.to.Program {
+		causes = append(causes, Cause{What: Program})
+	}
+	return causes
+}
+
+// Beyond lists the curves that moved by more than so many standard deviations, or changed their kind.
+func (c *Changes) Beyond(sigmas float64) []Change {
+	return slices.DeleteFunc(slices.Clone(c.Changed), func(change Change) bool {
+		return change.Sigmas() <= sigmas && !change.ChangedKind()
+	})
+}

@@ -1,0 +1,243 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/x4eval/x4eval/export"
+)
+
+const (
+	maxRows   = 300 // of one table; changes.json has them all
+	maxCauses = 3   // in one cell
+)
+
+// A page is Markdown that also reads well as plain text.
+type page struct{ strings.Builder }
+
+// Markdown gives CHANGES.md: first what needs a person's eye, then the rest.
+func (c *Changes) Markdown() []byte {
+	var p page
+	c.heading(&p)
+	p.table("Failed", "These could not be evaluated or written, and are missing from the release.",
+		[]string{"Evaluation", "Error"},
+		rows(c.Failed, func(row export.IndexRow) []string { return []string{row.Title(), row.Reason} }))
+	p.table("Not compared", "Files that no longer match their manifest.", []string{"Error"},
+		rows(c.Unreadable, func(message string) []string { return []string{message} }))
+	p.table("New data that disagree",
+		fmt.Sprintf("Each lies more than %gσ from the earlier curve, counting the errors of both.", DisagreeSigmas),
+		[]string{"Evaluation", "Dataset", "Data / curve", "Off by"},
+		rows(c.Disagreeing, func(d Disagreement) []string {
+			return []string{d.Evaluation, d.Cause.String(), figure(d.Ratio), fmt.Sprintf("%.1fσ", d.Sigmas)}
+		}))
+	p.table("Changed", "The shift is the largest in units of the earlier uncertainty, σ. It stays above half of that over\n"+
+		"the energies in brackets. The uncertainty is given at the same energy.",
+		[]string{"Evaluation", "Shift", "", "At MeV", "Uncertainty", "Also", "Cause"}, rows(c.Changed, changedRow))
+	p.table("Withdrawn", "", []string{"Evaluation", "Grade", "Now", "Cause"}, rows(c.Withdrawn, func(w Change) []string {
+		now := "not listed"
+		if w.After != nil {
+			now = w.After.Reason
+		}
+		return []string{w.Before.Title(), string(w.Before.Grade), now, w.Why()}
+	}))
+	p.table("New", "", []string{"Evaluation", "Grade", "Experiments", "MeV", "Cause"}, rows(c.New, func(n Change) []string {
+		return []string{n.Title(), string(n.After.Grade), strconv.Itoa(n.After.Experiments), span(n.After.MinMeV, n.After.MaxMeV), n.Why()}
+	}))
+	p.table("By entry", "The EXFOR entries behind all this. `x4eval show ENTRY` gives the compiler's HISTORY.",
+		[]string{"Entry", "First author", "Changed", "New", "Withdrawn", "Largest shift"}, c.byEntry())
+	return []byte(p.String())
+}
+
+func (c *Changes) heading(p *page) {
+	if c.From.Name == "" {
+		fmt.Fprintf(p, "# %s, the first release\n\n", escape(c.To.Name))
+	} else {
+		fmt.Fprintf(p, "# Changes from %s to %s\n\n", escape(c.From.Name), escape(c.To.Name))
+	}
+	if c.Notice != "" {
+		fmt.Fprintf(p, "**%s**\n\n", escape(c.Notice))
+	}
+	fmt.Fprintf(p, "Evaluations: %s.\n", c.Summary())
+	if len(c.Changed) > 0 {
+		fmt.Fprintf(p, "Moved by more than 1σ, or changed in kind: %d.\n", len(c.Beyond(1)))
+	}
+	if c.Reworded > 0 {
+		fmt.Fprintf(p, "Changed in their text alone: %d.\n", c.Reworded)
+	}
+	if c.From.Name != "" && c.From.Program != c.To.Program {
+		fmt.Fprintf(p, "The program changed from %s to %s.\n", escape(c.From.Program), escape(c.To.Program))
+	}
+}
+
+// Summary gives the counts in one line.
+func (c *Changes) Summary() string {
+	return fmt.Sprintf("%d new, %d changed, %d withdrawn, %d failed; %d with new data that disagree",
+		len(c.New), len(c.Changed), len(c.Withdrawn), len(c.Failed), c.contested())
+}
+
+func (c *Changes) contested() int {
+	evaluations := map[string]bool{}
+	for _, d := range c.Disagreeing {
+		evaluations[d.Evaluation] = true
+	}
+	return len(evaluations)
+}
+
+func changedRow(c Change) []string {
+	var also []string
+	if c.ChangedKind() {
+		also = append(also, "was "+string(c.Before.Yield))
+	}
+	if was, is := span(c.Before.MinMeV, c.Before.MaxMeV), span(c.After.MinMeV, c.After.MaxMeV); was != is {
+		also = append(also, "range "+was+" → "+is)
+	}
+	if c.Before.Grade != c.After.Grade {
+		also = append(also, fmt.Sprintf("grade %s → %s", c.Before.Grade, c.After.Grade))
+	}
+	row := []string{c.Title(), "", "", "no overlap", "", strings.Join(also, "; "), c.Why()}
+	if s := c.Shift; s != nil {
+		row[1], row[2] = fmt.Sprintf("%.1fσ", s.Sigmas), fmt.Sprintf("%+.1f%%", s.Percent)
+		if math.Abs(s.Percent) >= 10 {
+			row[2] = fmt.Sprintf("%+.0f%%", s.Percent)
+		}
+		row[3] = figure(s.AtMeV) + " (" + span(s.FromMeV, s.ToMeV) + ")"
+		row[4] = percent(s.SDBefore) + " → " + percent(s.SDAfter)
+	}
+	return row
+}
+
+// Why gives the first few causes in words.
+func (c Change) Why() string {
+	var words []string
+	for _, cause := range c.Causes[:min(len(c.Causes), maxCauses)] {
+		words = append(words, cause.String())
+	}
+	if more := len(c.Causes) - maxCauses; more > 0 {
+		words = append(words, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(words, "; ")
+}
+
+func (c Cause) String() string {
+	if c.Dataset == "" {
+		return c.What
+	}
+	text := c.Dataset + " " + c.What
+	if author := c.cited(); author != "" {
+		text = fmt.Sprintf("%s (%s) %s", c.Dataset, author, c.What)
+	}
+	if c.Reason != "" {
+		text += ": " + c.Reason
+	}
+	return text
+}
+
+func (c Cause) cited() string {
+	if c.Year == 0 {
+		return c.Author
+	}
+	return strings.TrimSpace(fmt.Sprint(c.Author, " ", c.Year))
+}
+
+// byEntry counts the evaluations that each entry had a hand in.
+func (c *Changes) byEntry() [][]string {
+	type tally struct {
+		entry, author string
+		counts        [3]int
+		sigmas        float64
+	}
+	var tallies []*tally
+	found := map[string]*tally{}
+	for kind, changes := range [][]Change{c.Changed, c.New, c.Withdrawn} {
+		for _, change := range changes {
+			counted := map[string]bool{"": true}
+			for _, cause := range change.Causes {
+				if counted[cause.Entry] {
+					continue
+				}
+				counted[cause.Entry] = true
+				t := found[cause.Entry]
+				if t == nil {
+					t = &tally{entry: cause.Entry, author: cause.cited()}
+					tallies, found[cause.Entry] = append(tallies, t), t
+				}
+				t.counts[kind]++
+				t.sigmas = max(t.sigmas, change.Sigmas())
+			}
+		}
+	}
+	slices.SortStableFunc(tallies, func(a, b *tally) int { return cmp.Compare(b.sigmas, a.sigmas) })
+	return rows(tallies, func(t *tally) []string {
+		largest := ""
+		if t.counts[0] > 0 {
+			largest = fmt.Sprintf("%.1fσ", t.sigmas)
+		}
+		return []string{t.entry, t.author, strconv.Itoa(t.counts[0]), strconv.Itoa(t.counts[1]), strconv.Itoa(t.counts[2]), largest}
+	})
+}
+
+func rows[T any](items []T, row func(T) []string) (all [][]string) {
+	for _, item := range items {
+		all = append(all, row(item))
+	}
+	return all
+}
+
+// table writes a section, unless it would be empty. All columns but the last are padded.
+func (p *page) table(heading, note string, columns []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	fmt.Fprintf(p, "\n## %s (%d)\n\n", heading, len(rows))
+	if note != "" {
+		p.WriteString(note + "\n\n")
+	}
+	lines := append([][]string{columns, make([]string, len(columns))}, rows[:min(len(rows), maxRows)]...)
+	const maxPadding = 32
+	widths := slices.Repeat([]int{3}, len(columns))
+	for _, line := range lines {
+		for i := range line {
+			if line[i] = escape(line[i]); i < len(line)-1 {
+				widths[i] = max(widths[i], min(len([]rune(line[i])), maxPadding))
+			}
+		}
+	}
+	for i, width := range widths {
+		lines[1][i] = strings.Repeat("-", width)
+	}
+	for _, line := range lines {
+		for i, cell := range line {
+			fmt.Fprintf(p, "| %-*s ", widths[i], cell)
+		}
+		p.WriteString("|\n")
+	}
+	if len(rows) > maxRows {
+		fmt.Fprintf(p, "\nThe first %d are shown. %s and `x4eval diff --format csv` have them all.\n", maxRows, ChangesJSONFile)
+	}
+}
+
+// markup is what would end a cell, or begin a link, a tag or an emphasis. An underscore inside a word does none of that.
+var markup = strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "[", `\[`, "*", `\*`, "`", "\\`", " _", ` \_`, "&", `\&`)
+
+func escape(text string) string { return markup.Replace(strings.Join(strings.Fields(text), " ")) }
+
+// figure gives three significant digits, with an exponent only for the very small.
+func figure(x float64) string {
+	if math.Abs(x) >= 999.5 {
+		return fmt.Sprintf("%.0f", x)
+	}
+	return fmt.Sprintf("%.3g", x)
+}
+
+func span(from, to float64) string { return figure(from) + "–" + figure(to) }
+
+func percent(fraction float64) string {
+	if fraction < 0.0995 {
+		return fmt.Sprintf("%.1f%%", 100*fraction)
+	}
+	return fmt.Sprintf("%.0f%%", 100*fraction)
+}

@@ -1,0 +1,117 @@
+// Package release keeps the folder of published libraries, and tells what
+// changed between two of them. docs/nightly.md describes the files.
+package release
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/x4eval/x4eval/pipeline/store"
+)
+
+// Format is the version of a release's layout.
+const Format = 1
+
+// The files at the top of a release.
+const (
+	IndexFile       = "index.csv"
+	ChangesFile     = "CHANGES.md"
+	ChangesJSONFile = "changes.json"
+	manifestFile    = "manifest.json"
+)
+
+// A Manifest says what a release was made from, and what it holds.
+type Manifest struct {
+	Format   int    `json:"format"`
+	Name     string `json:"name"`
+	Previous string `json:"previous,omitempty"` // the release that its CHANGES.md starts from
+	Program  string `json:"program"`
+	Notice   string `json:"notice,omitempty"` // that the data are invented, if any are
+
+	EXFOR    store.Contents  `json:"exfor"`
+	Settings json.RawMessage `json:"settings"`
+
+	// Files has the SHA-256 of every file but this one and the lists of changes.
+	Files map[string]string `json:"files"`
+}
+
+// A Release is one finished library.
+type Release struct {
+	Dir string
+	Manifest
+}
+
+// Open reads the manifest in a folder. The error wraps [fs.ErrNotExist] where there is none.
+func Open(dir string) (*Release, error) {
+	dir, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, manifestFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	r := &Release{Dir: dir}
+	err = json.Unmarshal(text, &r.Manifest)
+	switch {
+	case r.Format > Format:
+		return nil, fmt.Errorf("%s was written by a newer x4eval (format %d; this one knows %d); upgrade x4eval", dir, r.Format, Format)
+	case err != nil:
+		return nil, fmt.Errorf("%s is damaged: %w", path, err)
+	case r.Format < 1:
+		return nil, fmt.Errorf("%s is not the manifest of an x4eval release", path)
+	}
+	return r, nil
+}
+
+// openIfAny gives nil where there is no release.
+func openIfAny(dir string) (*Release, error) {
+	r, err := Open(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return r, err
+}
+
+func (r *Release) path(file string) string { return filepath.Join(r.Dir, filepath.FromSlash(file)) }
+
+// read gives one of the manifest's files. A release may come from anyone, so its paths can't lead outside it.
+func (r *Release) read(file string) ([]byte, error) {
+	f, err := os.OpenInRoot(r.Dir, filepath.FromSlash(file))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", r.Dir, err)
+	}
+	defer f.Close()
+	data, err := io.ReadAll(f)
+	if err == nil && Checksum(data) != r.Files[file] {
+		err = fmt.Errorf("%s %w", r.path(file), errAltered)
+	}
+	return data, err
+}
+
+var errAltered = errors.New("has been altered: it doesn't match its checksum in " + manifestFile)
+
+// Complete reports whether all the manifest's files are still there.
+func (r *Release) Complete() bool {
+	for file := range r.Files {
+		if _, err := os.Lstat(r.path(file)); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+// Checksum gives a file's SHA-256 as the manifest spells it.
+func Checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+func indented(value any) ([]byte, error) {
+	text, err := json.MarshalIndent(value, "", " ")
+	return append(text, '\n'), err
+}
