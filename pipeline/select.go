@@ -25,7 +25,8 @@ type Query struct {
 	KeepEmpty bool
 	// Only limits the query to some materials. Nil takes all that match.
 	Only func(target nuclear.Nuclide, projectile nuclear.Projectile) bool
-	// Warn is told of the IDs in Options that matched nothing. It may be nil.
+	// Warn is told of rules and IDs that match nothing, unless Only is set, and of
+	// what was passed over in a table. It may be nil.
 	Warn func(message string)
 }
 
@@ -59,11 +60,14 @@ func Materials(ctx context.Context, snap *store.Snapshot, q Query) iter.Seq2[Mat
 		if err == nil {
 			materials, err = q.materials(snap, own)
 		}
+		if err == nil {
+			err = q.checkOwnRules(snap)
+		}
 		if err != nil {
 			yield(Material{}, err)
 			return
 		}
-		unmatched := q.Options.IDs()
+		unmatched := q.flagIDs()
 		for _, m := range materials {
 			selections, err := q.selectMaterial(ctx, snap, m, own)
 			if err != nil {
@@ -81,8 +85,8 @@ func Materials(ctx context.Context, snap *store.Snapshot, q Query) iter.Seq2[Mat
 			}
 		}
 		for _, id := range unmatched {
-			if q.Warn != nil && q.Only == nil {
-				q.Warn(fmt.Sprintf("%s names no dataset of the reactions asked for", id))
+			if q.Only == nil {
+				q.warn(fmt.Sprintf("%s names no dataset of the reactions asked for", id))
 			}
 		}
 	}

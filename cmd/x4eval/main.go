@@ -27,7 +27,9 @@ func commands() []*cli.Command {
 		showCommand(),
 
 		// Choosing data.
-		listCommand(), selectCommand(),
+		listCommand(),
+		selectCommand(),
+		initCommand(),
 
 		// Evaluating and publishing.
 		evaluateCommand(),

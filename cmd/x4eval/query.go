@@ -1,10 +1,15 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
+	"os"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/x4eval/x4eval/exfor/nuclear"
 	"github.com/x4eval/x4eval/pipeline"
+	"github.com/x4eval/x4eval/pipeline/config"
 )
 
 const choosingData = "Choosing data:"
@@ -41,7 +46,26 @@ func selectionFlags() []cli.Flag {
 	}
 	return append(flags,
 		&cli.BoolFlag{Name: "no-corrections", Usage: "don't rescale datasets whose error is documented", Category: choosingData, DisableDefaultText: true},
+		&cli.StringFlag{
+			Name: "config", Usage: "read rules from this `FILE`", Category: choosingData, TakesFile: true,
+			DefaultText: config.FileName + ", if there is one",
+		},
+		&cli.BoolFlag{Name: "no-config", Usage: "ignore " + config.FileName, Category: choosingData, DisableDefaultText: true},
 	)
+}
+
+// loadConfig reads the file of --config, or else the working folder's. With neither, it is empty.
+func loadConfig(c *cli.Context) (*config.Config, error) {
+	switch {
+	case c.IsSet("config") && c.Bool("no-config"):
+		return nil, usagef("give --config or --no-config, not both")
+	case c.IsSet("config"):
+		return config.Load(c.String("config"))
+	}
+	if _, err := os.Lstat(config.FileName); c.Bool("no-config") || errors.Is(err, fs.ErrNotExist) {
+		return &config.Config{}, nil
+	}
+	return config.Load(config.FileName)
 }
 
 // selectionQuery reads the patterns, the selection flags and the rules of x4eval.toml.
@@ -66,5 +90,10 @@ func selectionQuery(c *cli.Context, patterns []string) (pipeline.Query, error) {
 		}
 	}
 	q.Options.NoCorrections = c.Bool("no-corrections")
+	settings, err := loadConfig(c)
+	if err != nil {
+		return q, err
+	}
+	q.Rules = settings.Rules
 	return q, nil
 }

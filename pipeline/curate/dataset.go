@@ -88,7 +88,7 @@ func (d *Dataset) Fitted() evaluate.Dataset {
 	}
 	return evaluate.Dataset{
 		ID: d.ID(), Experiment: d.Entry, Year: d.Year, Monitor: d.Monitor,
-		FromFigure: slices.Contains(d.Flags, flagFromFigure), Trusted: d.trusted, Points: scaled.Points,
+		FromFigure: slices.Contains(d.Flags, FlagFromFigure), Trusted: d.trusted, Points: scaled.Points,
 	}
 }
 

@@ -85,16 +85,19 @@ type Details struct {
 	Skipped  []string `json:"skipped,omitempty"`  // the rows that gave no point, counted by reason
 	Critique string   `json:"critique,omitempty"` // the compiler's CRITIQUE
 	Invented bool     `json:"invented,omitempty"` // it belongs to area Z, which EXFOR doesn't use
-	Own      bool     `json:"-"`                  // it comes from a table of the user's
 
 	Methods      []string  `json:"methods,omitempty"`
 	Monitor      string    `json:"monitor,omitempty"`         // the first one, as a reaction's name
 	MonitorMb    []float64 `json:"monitor_mb,omitempty"`      // one value, or one for each point
 	Decay        []string  `json:"decay,omitempty"`           // DECAY-DATA of the product's mass number
 	OddHalfLifeS float64   `json:"odd_half_life_s,omitempty"` // a compiled half-life that contradicts the label
+
+	Own       bool    `json:"-"` // it comes from a table of the user's
+	OwnFactor float64 `json:"-"` // that the table gives beside its values; zero for none
 }
 
-const flagFromFigure = "from-figure"
+// FlagFromFigure marks numbers that were read off a plot.
+const FlagFromFigure = "from-figure"
 
 // flag adds a flag once. It never writes to a slice that a copy shares.
 func (d *Details) flag(flag string) {

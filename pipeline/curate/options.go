@@ -325,26 +325,3 @@ func (o *Options) IDs() []string {
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }
-
-// A Rule applies options to the reactions that a pattern matches.
-type Rule struct {
-	Pattern nuclear.Pattern
-	Options
-	Place string // "x4eval.toml:12", for messages only
-}
-
-// AppliesTo reports whether the rule covers a reaction. A channel and the
-// production of its product share their rules where the channel is the only
-// route, since they share their data.
-func (rule *Rule) AppliesTo(r nuclear.Reaction) bool {
-	if rule.Pattern.Matches(r) {
-		return true
-	}
-	twin := r
-	twin.Channel = rule.Pattern.Channel
-	if !r.HasProduct() || !rule.Pattern.Matches(twin) {
-		return false
-	}
-	return twin.Channel == nuclear.Production && r.OnlyRouteUpToMeV() > 0 ||
-		r.Channel == nuclear.Production && twin.OnlyRouteUpToMeV() > 0
-}

@@ -1,6 +1,7 @@
 package curate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -45,7 +46,7 @@ func Select(ctx context.Context, request Request, measurements []Measurement) ([
 	var all []Dataset
 	for i := range measurements {
 		if m := &measurements[i]; m.names(r) {
-			all = append(all, Dataset{Measurement: *m, Factor: 1})
+			all = append(all, Dataset{Measurement: *m, Factor: cmp.Or(m.OwnFactor, 1)})
 		}
 	}
 	inferBranches(all)

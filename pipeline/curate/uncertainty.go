@@ -160,15 +160,21 @@ func (f *errorFields) combine(row int, sigmaMb float64) (total, correlated float
 			return math.Hypot(stat, sys), sys, ""
 		}
 	}
-	if stat > 0 && stat < total {
-		if rest := math.Sqrt((total - stat) * (total + stat)); sys == 0 || sys >= total {
-			return total, rest, lacking
-		}
+	return total, CorrelatedPart(total, stat, sys), lacking
+}
+
+// CorrelatedPart gives the share of a total error that a dataset's points have
+// in common, from its statistical and systematic parts. Zero means not given.
+func CorrelatedPart(total, stat, sys float64) float64 {
+	switch {
+	case sys > 0 && sys < total:
+		return sys
+	case stat > 0 && stat < total:
+		return math.Sqrt((total - stat) * (total + stat))
+	case sys > 0:
+		return mostCorrelated * total
 	}
-	if sys < total {
-		return total, sys, lacking
-	}
-	return total, mostCorrelated * total, lacking
+	return 0
 }
 
 // monitorFraction gives the relative error of the reference cross section.

@@ -3,6 +3,7 @@ package curate
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -129,6 +130,8 @@ func (k *kinds) pool(yield nuclear.Yield) pool {
 			reasons[d] = "of unstated kind, and it follows the cumulative data (--yield cumulative)"
 		}
 	}
+	// The user added these to be used, and said nothing against it.
+	maps.DeleteFunc(reasons, func(d *Dataset, _ string) bool { return d.Own && d.Branch == Unstated })
 	p := pool{yield: yield, datasets: slices.Clone(k.all)}
 	for i := range k.all {
 		if reason, ok := reasons[&k.all[i]]; ok {

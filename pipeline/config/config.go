@@ -1,0 +1,213 @@
+// Package config reads x4eval.toml: what `run` does, and the user's rules for
+// choosing data. docs/config.md describes the file.
+package config
+
+import (
+	_ "embed" // for the template
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+	"github.com/x4eval/x4eval/pipeline/curate"
+)
+
+const (
+	// FileName is the file that commands look for in the working folder.
+	FileName = "x4eval.toml"
+	// Version is the newest format that this program reads. A file that states none is of format 1.
+	Version = 1
+
+	maxBytes = 16 << 20
+)
+
+// Template is a file with the defaults, and every key explained.
+//
+//go:embed template.toml
+var Template string
+
+// A Config is the content of the file. Its paths don't depend on the working folder.
+type Config struct {
+	Run   Run
+	Rules []curate.Rule
+}
+
+// Run holds the settings of `run`. Zero values leave its defaults.
+type Run struct {
+	Source    string
+	Pin       string // a git tag or commit
+	Out       string
+	Patterns  []string
+	Tapes     string  // "material" or "state"
+	Keep      int     // releases
+	HoldSigma float64 // hold a release back when a curve moves by more
+}
+
+// Load reads a file. Its errors give the file and line.
+func Load(path string) (*Config, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxBytes {
+		return nil, fmt.Errorf("%s: larger than %d MB", path, maxBytes>>20)
+	}
+	var top map[string]any
+	if _, err := toml.Decode(string(text), &top); err != nil {
+		if fault, ok := errors.AsType[toml.ParseError](err); ok {
+			return nil, fmt.Errorf("%s:%d: %s", path, fault.Position.Line, fault.Message)
+		}
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return newDocument(path, string(text)).config(top)
+}
+
+func (d *document) config(top map[string]any) (*Config, error) {
+	if version, ok := top["version"].(int64); ok && version > Version {
+		return nil, fmt.Errorf("%s: the file is of format %d, and this x4eval reads up to %d; upgrade the program",
+			d.place(0, "version"), version, Version)
+	}
+	config := &Config{}
+	for _, key := range slices.Sorted(maps.Keys(top)) {
+		var err error
+		switch value := top[key]; key {
+		case "version":
+			if value != int64(Version) {
+				err = fmt.Errorf("%s: version must be %d", d.place(0, key), Version)
+			}
+		case "run":
+			config.Run, err = d.run(value)
+		case "rule":
+			config.Rules, err = d.rules(value)
+		default:
+			err = fmt.Errorf("%s: unknown key %q; the file holds version, [run] and [[rule]]", d.place(0, key), key)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return config, nil
+}
+
+func (d *document) run(value any) (run Run, err error) {
+	keys, ok := value.(map[string]any)
+	if !ok {
+		return run, fmt.Errorf("%s: write [run] above its keys", d.place(0, "run"))
+	}
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		if err := d.setRun(&run, key, keys[key]); err != nil {
+			return run, fmt.Errorf("%s: %s: %w", d.place(d.header("run", 0), key), key, err)
+		}
+	}
+	return run, nil
+}
+
+func (d *document) setRun(run *Run, key string, value any) (err error) {
+	switch normal(key) {
+	case "source":
+		if run.Source, err = text(value); !strings.Contains(run.Source, ":") {
+			run.Source = d.resolve(run.Source)
+		}
+	case "pin":
+		run.Pin, err = text(value)
+	case "out":
+		run.Out, err = text(value)
+		run.Out = d.resolve(run.Out)
+	case "patterns":
+		run.Patterns, err = texts(value)
+		for _, pattern := range run.Patterns {
+			if _, err := nuclear.ParsePattern(pattern); err != nil {
+				return err
+			}
+		}
+	case "tapes":
+		if run.Tapes, _ = text(value); run.Tapes != "material" && run.Tapes != "state" {
+			return errors.New(`must be "material" or "state"`)
+		}
+	case "keep":
+		keep, ok := value.(int64)
+		if run.Keep = int(keep); !ok || keep < 0 {
+			return errors.New("must be a whole number, or 0 to keep every release")
+		}
+	case "hold-sigma":
+		whole, isWhole := value.(int64)
+		sigma, isFloat := value.(float64)
+		if run.HoldSigma = float64(whole) + sigma; !isWhole && !isFloat || !(run.HoldSigma >= 0) || math.IsInf(sigma, 0) {
+			return errors.New("must be a number, or 0 to hold nothing back")
+		}
+	default:
+		return errors.New("unknown key; [run] takes source, pin, out, patterns, tapes, keep and hold_sigma")
+	}
+	return err
+}
+
+// normal lets a key be spelled as its flag or with underscores, in either case.
+func normal(key string) string { return strings.ReplaceAll(strings.ToLower(key), "_", "-") }
+
+// resolve takes a path from the file's folder, or from the user's home.
+func (d *document) resolve(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(d.path), path)
+}
+
+func text(value any) (string, error) {
+	s, ok := value.(string)
+	if !ok {
+		return "", errors.New("must be text in quotes")
+	}
+	return strings.TrimSpace(s), nil
+}
+
+// texts spells a value, or each of a list of them, as on the command line.
+func texts(value any) (all []string, err error) {
+	switch value := value.(type) {
+	case string, int64, float64, bool:
+		return []string{fmt.Sprint(value)}, nil
+	case []any:
+		for _, item := range value {
+			some, err := texts(item)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, some...)
+		}
+		return all, nil
+	case map[string]any:
+		return assignments("", value), nil
+	}
+	return nil, errors.New("must be text, a number or a list")
+}
+
+// assignments spells a table as ID=VALUE. TOML reads an unquoted SUBENTRY.POINTER as a table in a table.
+func assignments(prefix string, table map[string]any) (all []string) {
+	for _, id := range slices.Sorted(maps.Keys(table)) {
+		if inner, nested := table[id].(map[string]any); nested {
+			all = append(all, assignments(prefix+id+".", inner)...)
+		} else {
+			all = append(all, fmt.Sprint(prefix, id, "=", table[id]))
+		}
+	}
+	return all
+}

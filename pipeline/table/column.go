@@ -1,0 +1,186 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A role is what a column holds.
+type role int
+
+const (
+	unused role = iota
+	energy
+	value
+	energyUnc
+	totalUnc
+	statisticalUnc
+	correlatedUnc
+
+	anyUnc // of the column before it
+	flux
+
+	reaction
+	dataset
+	pointer
+	author
+	year
+	yield
+	factor
+	status
+	flags
+	roles // their number
+)
+
+func (r role) numeric() bool     { return r >= energy && r <= correlatedUnc }
+func (r role) uncertainty() bool { return r >= energyUnc && r <= correlatedUnc }
+
+func (r role) String() string {
+	return [roles]string{
+		energy: "the energy", value: "the value", energyUnc: "the energy's uncertainty", totalUnc: "the total uncertainty",
+		statisticalUnc: "the statistical uncertainty", correlatedUnc: "the correlated uncertainty",
+	}[r]
+}
+
+type dimension int
+
+const (
+	noUnit dimension = iota
+	energyUnit
+	area
+	fraction
+)
+
+// A unit has its factor to MeV, to mb or to 1.
+type unit struct {
+	dimension dimension
+	factor    float64
+}
+
+var percent = unit{fraction, 0.01}
+
+var units = map[string]unit{
+	"ev": {energyUnit, 1e-6}, "kev": {energyUnit, 1e-3}, "mev": {energyUnit, 1}, "gev": {energyUnit, 1e3},
+	"b": {area, 1e3}, "barn": {area, 1e3}, "barns": {area, 1e3},
+	"mb": {area, 1}, "mbarn": {area, 1}, "mbarns": {area, 1}, "millibarn": {area, 1}, "millibarns": {area, 1},
+	"ub": {area, 1e-3}, "µb": {area, 1e-3}, "μb": {area, 1e-3}, "microbarn": {area, 1e-3}, "microbarns": {area, 1e-3}, "micro-b": {area, 1e-3},
+	"nb": {area, 1e-6}, "pb": {area, 1e-9},
+	"%": percent, "percent": percent, "pct": percent, "per-cent": percent, "per cent": percent,
+}
+
+// The words of headings, in lower case.
+var (
+	energyWords      = []string{"e", "en", "ep", "ed", "ea", "elab", "ecm", "ekin", "energy", "energies"}
+	valueWords       = []string{"sigma", "σ", "sig", "xs", "xsec", "xsection", "cs", "cross", "crosssection", "data", "value"}
+	fluxWords        = []string{"flux", "fluence", "spectrum", "weight", "intensity", "density", "counts", "phi", "φ", "dn"}
+	uncertaintyWords = []string{"unc", "uncert", "uncertainty", "uncertainties", "err", "error", "errors", "±", "δ", "delta", "d", "u", "sd", "std", "spread"}
+	statisticalWords = []string{"stat", "statistical", "uncorr", "uncorrelated", "random"}
+	correlatedWords  = []string{"corr", "correlated", "sys", "syst", "systematic"}
+
+	textRoles = map[string]role{
+		"reaction": reaction, "subentry": dataset, "dataset": dataset, "experiment": dataset, "pointer": pointer,
+		"author": author, "year": year, "yield": yield, "factor": factor, "status": status, "flags": flags,
+	}
+)
+
+// A column is one heading, understood.
+type column struct {
+	text         string
+	named        role // what its words say
+	role         role // what it holds, given the other columns
+	unit         unit
+	centreOfMass bool
+}
+
+func parseColumn(text string) column {
+	c := column{text: text}
+	name, u := cutUnit(strings.ToLower(strings.NewReplacer("+/-", " ± ", "+-", " ± ", "±", " ± ", "∆", "δ").Replace(text)))
+	words := splitWords(name)
+	anyOf := func(wanted []string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+	}
+	c.unit, c.centreOfMass = u, anyOf([]string{"cm", "ecm", "cms"}) || strings.Contains(name, "c.m")
+	uncertain := anyOf(uncertaintyWords) || u.dimension == fraction && anyOf(valueWords)
+	switch {
+	case textRoles[name] != unused:
+		c.named = textRoles[name]
+	case anyOf(fluxWords) && !uncertain && !anyOf(valueWords):
+		c.named = flux
+	case anyOf(fluxWords) && u.dimension != area, anyOf([]string{"monitor", "monit"}):
+	case uncertain && (u.dimension == energyUnit || anyOf(energyWords) && u.dimension != area):
+		c.named = energyUnc
+	case anyOf(statisticalWords):
+		c.named = statisticalUnc
+	case anyOf(correlatedWords):
+		c.named = correlatedUnc
+	case uncertain && anyOf(valueWords):
+		c.named = totalUnc
+	case uncertain:
+		c.named = anyUnc
+	case anyOf(valueWords):
+		c.named = value
+	case anyOf(energyWords):
+		c.named = energy
+	}
+	return c
+}
+
+// splitWords also parts "dE" and "Δσ" into their two words. It drops what only looks like
+// one of our words: the deuteron of a reaction, and the "1 sigma" of an uncertainty.
+func splitWords(name string) (words []string) {
+	name = strings.NewReplacer("(d,", "(", ",d)", ")", "1 sigma", "", "1σ", "", "1-sigma", "").Replace(name)
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !inWord(r) }) {
+		rest := strings.TrimLeft(word, "dδ")
+		if len(rest) < len(word) && (slices.Contains(energyWords, rest) || slices.Contains(valueWords, rest)) {
+			words, word = append(words, "δ"), rest
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
+// inWord includes the mark for a byte that wasn't UTF-8, so that a broken "µb" can't read as "b".
+func inWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '±' || r == '%' || r == unicode.ReplacementChar
+}
+
+// cutUnit finds a unit that fills a pair of brackets, or ends the heading.
+func cutUnit(heading string) (name string, u unit) {
+	heading = strings.TrimSpace(strings.NewReplacer("[", "(", "]", ")").Replace(heading))
+	for rest := heading; strings.Contains(rest, ")"); {
+		end := strings.LastIndex(rest, ")")
+		start := strings.LastIndex(rest[:end], "(")
+		if start < 0 {
+			break
+		}
+		if u, ok := units[strings.TrimPrefix(strings.TrimSpace(rest[start+1:end]), "in ")]; ok {
+			return heading[:start] + " " + heading[end+1:], u
+		}
+		rest = rest[:start]
+	}
+	if name, ok := strings.CutSuffix(heading, "%"); ok {
+		return name, percent
+	}
+	name = strings.TrimRightFunc(heading, inWord)
+	// A number before the unit would scale it.
+	if u, ok := units[heading[len(name):]]; ok && !strings.ContainsAny(name, "^×*") && !strings.HasSuffix(name, "micro-") {
+		return name, u
+	}
+	return heading, unit{}
+}
+
+func (c *column) missingUnit() error {
+	choices := "b, mb, ub, nb or pb"
+	if c.role == energy || c.role == energyUnc {
+		choices = "eV, keV, MeV or GeV"
+	}
+	if c.role.uncertainty() {
+		choices = "%, " + choices
+	}
+	if strings.ContainsRune(c.text, unicode.ReplacementChar) {
+		choices += "; and save the file as UTF-8"
+	}
+	return fmt.Errorf("the unit of %q can't be told; put it in brackets in the header: %s", c.text, choices)
+}

@@ -1,0 +1,288 @@
+// Package table reads users' tables of measurements, curves and spectra as
+// people save them. docs/config.md lists the headings and units.
+//
+// The header decides everything: the separator is the one that splits it into
+// an energy and a value, and the units are those that it states.
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits on a table.
+const (
+	MaxRows      = 10_000_000
+	maxLineBytes = 1 << 20
+	maxPreamble  = 10_000 // lines above the first row
+)
+
+// An Error is a fault in a table, with its place.
+type Error struct {
+	File string
+	Line int // zero where the fault is the whole file's
+	Err  error
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %v", e.File, e.Err)
+	}
+	return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// A reader gives the rows under the header. It holds its first error, so that a
+// run of cells is checked once.
+type reader struct {
+	file     string
+	quantity Quantity
+	lines    *bufio.Scanner
+	line     int
+	err      error
+
+	*header
+	cells []string // of the current row
+	rows  int
+	marks decimalMarks
+
+	quoted *bufio.Reader // reused by each row that has quotes
+}
+
+// read calls each on every row of a file.
+func read(path string, quantity Quantity, each func(*reader)) (*header, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	r := &reader{file: path, quantity: quantity, quoted: bufio.NewReader(nil)}
+	r.lines = bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	r.lines.Buffer(nil, maxLineBytes)
+	r.lines.Split(scanAnyLines)
+
+	for more := r.findHeader(); more && r.err == nil; more = r.next() {
+		if r.rows++; r.rows > MaxRows {
+			r.failf("more than %d rows", MaxRows)
+		} else if r.checkWidth() {
+			each(r)
+		}
+	}
+	if r.err == nil {
+		r.err = r.marks.check(r)
+	}
+	return r.header, r.err
+}
+
+// scanAnyLines ends a line at LF, CRLF or CR.
+func scanAnyLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
+		return i + 1, data[:i], nil
+	}
+	return bufio.ScanLines(data, atEOF)
+}
+
+func (r *reader) failf(format string, args ...any) { r.failAt(r.line, fmt.Errorf(format, args...)) }
+
+func (r *reader) failAt(line int, err error) {
+	if r.err == nil {
+		r.err = &Error{r.file, line, err}
+	}
+}
+
+func (r *reader) nextLine() (string, bool) {
+	if r.lines.Scan() {
+		r.line++
+		return r.lines.Text(), true
+	}
+	if err := r.lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		r.failAt(r.line+1, fmt.Errorf("a line of more than %d bytes", maxLineBytes))
+	} else if err != nil {
+		r.failAt(0, err)
+	}
+	return "", false
+}
+
+// nextRecord joins the lines over which a quoted cell runs.
+func (r *reader) nextRecord() (string, bool) {
+	const mostLines = 50
+	text, ok := r.nextLine()
+	for first := r.line; ok && opensQuote(text) && !isComment(text); {
+		more, found := r.nextLine()
+		if !found || r.line-first > mostLines {
+			r.failAt(first, errors.New("a quoted cell is never closed"))
+			return "", false
+		}
+		text += " " + more
+	}
+	return text, ok
+}
+
+// opensQuote tells an unclosed cell from an inch mark inside one.
+func opensQuote(text string) bool {
+	if strings.Count(text, `"`)%2 == 0 {
+		return false
+	}
+	text = strings.ReplaceAll(text, `""`, "")
+	i := strings.LastIndexByte(text, '"')
+	return i == 0 || i > 0 && strings.IndexByte(",;\t|", text[i-1]) >= 0
+}
+
+func isComment(line string) bool {
+	line = strings.TrimLeft(line, " \t")
+	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, `"#`) || strings.HasPrefix(line, "//")
+}
+
+// split cuts a record into trimmed cells, without the empty ones at its end.
+func (r *reader) split(record string, separator rune) []string {
+	var cells []string
+	switch {
+	case separator == ' ' && !strings.Contains(record, `"`):
+		return strings.Fields(record)
+	case !strings.Contains(record, `"`):
+		cells = strings.Split(record, string(separator))
+	default:
+		r.quoted.Reset(strings.NewReader(strings.TrimRight(record, " ")))
+		parser := csv.NewReader(r.quoted)
+		parser.Comma, parser.LazyQuotes, parser.TrimLeadingSpace = separator, true, separator != '\t'
+		cells, _ = parser.Read() // one lazily quoted line can't fail
+	}
+	for i := range cells {
+		cells[i] = strings.TrimSpace(cells[i])
+	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+// findHeader reads up to the first row. The header is the last line above it
+// that names an energy and a value, whether or not it is a comment.
+func (r *reader) findHeader() (found bool) {
+	for r.line < maxPreamble {
+		record, ok := r.nextRecord()
+		if !ok {
+			break
+		}
+		bare := strings.TrimLeft(strings.TrimPrefix(record, "//"), "#")
+		if r.header != nil {
+			if r.cells = r.split(record, r.separator); !isComment(record) && r.isRow() {
+				r.failIf(r.header.line, r.check(r.quantity))
+				return r.err == nil
+			}
+			if r.addUnits(r.split(bare, r.separator)) {
+				continue
+			}
+		}
+		if h := r.parseHeader(bare); h != nil {
+			r.header = h
+		}
+	}
+	if r.header != nil {
+		r.failAt(r.header.line, errors.New("no rows of numbers follow the header"))
+	}
+	r.failAt(0, fmt.Errorf("no header names the energy and %s; a table is text, such as CSV, under a line like %q",
+		r.quantity.name(), r.quantity.example()))
+	return false
+}
+
+func (r *reader) failIf(line int, err error) {
+	if err != nil {
+		r.failAt(line, err)
+	}
+}
+
+// isRow tells a row, even a faulty one, from text.
+func (r *reader) isRow() bool {
+	return startsLikeNumber(r.cell(energy)) || startsLikeNumber(r.cell(value))
+}
+
+// next moves to the next row. Notes may follow the last one, but text between
+// rows may mean that those below are something else.
+func (r *reader) next() bool {
+	textLine := 0
+	for {
+		record, ok := r.nextRecord()
+		if !ok {
+			return false
+		}
+		r.cells = r.split(record, r.separator)
+		switch {
+		case len(r.cells) == 0 || isComment(record) || r.repeats(r.cells):
+		case r.has(status) && r.cell(status) == leftOut:
+		case r.isRow() && textLine > 0:
+			r.failAt(textLine, errors.New("text between the rows; begin a comment with #"))
+			return false
+		case r.isRow():
+			return true
+		case textLine == 0 && !(isBlank(r.cell(energy)) && isBlank(r.cell(value))):
+			textLine = r.line
+		}
+	}
+}
+
+func (r *reader) checkWidth() bool {
+	switch width := len(r.columns); {
+	case len(r.cells) > width && r.separator == ',':
+		r.failf("%d cells under a header of %d; with decimal commas, separate the cells by semicolons", len(r.cells), width)
+	case len(r.cells) > width:
+		r.failf("%d cells under a header of %d", len(r.cells), width)
+	case len(r.cells) < width && r.separator == ' ' && width > 3 && !r.lacksOnlyText():
+		r.failf("%d cells under a header of %d, and blanks don't show which is missing; write - for it", len(r.cells), width)
+	}
+	return r.err == nil
+}
+
+func (r *reader) lacksOnlyText() bool {
+	return !slices.ContainsFunc(r.columns[len(r.cells):], func(c column) bool { return c.role.numeric() })
+}
+
+// cell gives the row's text for a role: empty if it has no such column.
+func (r *reader) cell(role role) string {
+	if i := r.index[role]; i >= 0 && i < len(r.cells) {
+		return r.cells[i]
+	}
+	return ""
+}
+
+// number gives a cell in MeV or mb, or NaN for a blank. Per cent are of the reference.
+func (r *reader) number(role role, reference float64) float64 {
+	text := r.cell(role)
+	if isBlank(text) {
+		return math.NaN()
+	}
+	c := &r.columns[r.index[role]]
+	u := c.unit
+	if role.uncertainty() {
+		text = strings.TrimSpace(strings.TrimPrefix(text, "±"))
+		if digits, ok := strings.CutSuffix(text, "%"); ok {
+			text, u = strings.TrimSpace(digits), percent
+		}
+	}
+	x, ok := r.marks.parse(text, r.line)
+	switch {
+	case !ok:
+		r.failf("%q under %q is not a number", r.cell(role), c.text)
+	case u.dimension == noUnit && role.uncertainty():
+		r.failIf(r.header.line, c.missingUnit())
+	case u.dimension == fraction:
+		x *= u.factor * math.Abs(reference)
+	case u.dimension != noUnit:
+		x *= u.factor
+	}
+	if math.IsInf(x, 0) || role.uncertainty() && x < 0 {
+		r.failf("%q under %q is out of range", r.cell(role), c.text)
+	}
+	return x
+}
