@@ -168,6 +168,9 @@ func (s *Scanner) readEntry() (Raw, error) {
 	if len(text) < 8<<20 {
 		s.buffers.text = text
 	}
+	if !utf8.Valid(text) {
+		text, _ = charmap.ISO8859_1.NewDecoder().Bytes(text) // every byte is a character
+	}
 	raw.Text = string(text)
 	return raw, nil
 }
@@ -201,12 +204,9 @@ func (s *Scanner) readLine() error {
 	return &ParseError{File: s.file, Line: s.number, Err: err}
 }
 
-// clean gives columns 1 to 66 as UTF-8, without trailing blanks. Columns 67
-// to 80 only number the records.
+// clean gives columns 1 to 66 without trailing blanks. Columns 67 to 80 only
+// number the records.
 func clean(line []byte) []byte {
-	if !utf8.Valid(line) {
-		line, _ = charmap.ISO8859_1.NewDecoder().Bytes(line) // every byte is a character
-	}
 	end := len(line)
 	if end > recordWidth {
 		end = 0

@@ -21,12 +21,12 @@ func (p *parser) table(section string) (*Table, *ParseError) {
 
 	// Headings, units and each row wrap after six fields. A line of blank fields
 	// is empty, so only the counts tell which column a field belongs to.
-	lines, endKeyword := 0, "END"+section
-	for p.next(); !strings.HasPrefix(string(p.line), endKeyword); p.next() {
-		if lines++; p.atBoundary() {
-			return nil, p.missing(endKeyword)
-		}
+	if p.skipToEndRecord(); p.line.keyword() != "END"+section {
+		fault := p.missing("END" + section)
+		p.cursor = head // the next subentry may have begun since
+		return nil, fault
 	}
+	lines := p.number - head.number - 1
 	end := p.cursor
 	p.cursor = head
 	if wanted := (2 + rows) * ((columns + fieldsPerLine - 1) / fieldsPerLine); lines != wanted {
@@ -43,6 +43,26 @@ func (p *parser) table(section string) (*Table, *ParseError) {
 	}
 	p.cursor = end
 	return table, nil
+}
+
+// skipToEndRecord moves to the next line that begins with END. It looks for the
+// N, which no number holds, and so passes over rows without splitting them.
+func (p *parser) skipToEndRecord() {
+	text, at := p.raw.Text, p.end
+	for {
+		n := strings.IndexByte(text[at:], 'N')
+		if n < 0 {
+			at = len(text)
+			break
+		}
+		if at += n + 1; strings.HasPrefix(text[at-len("\nEN"):], "\nEND") {
+			at -= len("EN")
+			break
+		}
+	}
+	p.number += strings.Count(text[p.end:at], "\n")
+	p.end = at
+	p.next()
 }
 
 func (p *parser) heads(columns []Column) *ParseError {
@@ -66,19 +86,34 @@ func (p *parser) values(table *Table) *ParseError {
 	table.Values = make([]float64, width*table.Rows)
 	for row := range table.Rows {
 		values := table.Values[row*width:][:width]
-		for i := range values {
-			field := p.nextField(i)
-			value, ok := parseNumber(field)
-			if !ok {
-				return p.fault(firstColumn(i), "%q under %s is not a number", strings.TrimSpace(field), table.Columns[i].Heading)
+		for first := 0; first < width; first += fieldsPerLine {
+			p.next()
+			if fault := p.numbers(values[first:min(first+fieldsPerLine, width)], table.Columns[first:]); fault != nil {
+				return fault
 			}
-			if p.straddles(i % fieldsPerLine) {
-				return p.fault(firstColumn(i), "the number under %s runs over the edge of its 11 columns", table.Columns[i].Heading)
-			}
-			values[i] = value
 		}
 		if p.overfull(width) {
 			table.Overfull = append(table.Overfull, row)
+		}
+	}
+	return nil
+}
+
+// numbers reads the fields of the current line.
+func (p *parser) numbers(values []float64, columns []Column) *ParseError {
+	rest := string(p.line)
+	for i := range values {
+		field := rest[:min(fieldWidth, len(rest))]
+		rest = rest[len(field):]
+		var ok bool
+		if values[i], ok = parseNumber(field); !ok {
+			return p.fault(firstColumn(i), "%q under %s is not a number", strings.TrimSpace(field), columns[i].Heading)
+		}
+		// Neighbours may touch, but each then has its decimal point. One number
+		// across the edge would be read as two.
+		if touch := rest != "" && rest[0] != ' ' && field[fieldWidth-1] != ' '; touch &&
+			(!strings.Contains(field, ".") || !strings.Contains(p.line.field(i+1), ".")) {
+			return p.fault(firstColumn(i), "the number under %s runs over the edge of its 11 columns", columns[i].Heading)
 		}
 	}
 	return nil
@@ -93,14 +128,6 @@ func (p *parser) nextField(i int) string {
 }
 
 func firstColumn(field int) int { return field%fieldsPerLine*fieldWidth + 1 }
-
-// straddles reports whether one number lies across the end of field i, where it
-// would be read as two. Neighbours may touch, but each then has its decimal point.
-func (p *parser) straddles(i int) bool {
-	edge := (i + 1) * fieldWidth
-	return edge < len(p.line) && p.line[edge-1] != ' ' && p.line[edge] != ' ' &&
-		(!strings.Contains(p.line.field(i), ".") || !strings.Contains(p.line.field(i+1), "."))
-}
 
 // overfull reports whether the line, a row's last, goes on past the table's columns.
 func (p *parser) overfull(columns int) bool {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -44,15 +45,25 @@ func (p Progress) report(stage string, done, total int) {
 }
 
 // An updater changes the database in two steps. It first stores the copies that
-// it reads, unparsed. Then it merges and derives each entry whose copies changed.
+// it reads. Then it merges and derives each entry whose copies changed. An entry
+// that is new to the database is derived at once, while its text is at hand.
 type updater struct {
 	*store.Writer
 	progress  Progress
 	firstPass int
-	touched   []string // entries that lost a copy, or whose rules changed
 
-	mutex  sync.Mutex
-	update Update
+	mutex   sync.Mutex
+	pending map[string]bool // the entries to merge in the second step
+	fates   map[string]fate
+	strays  int
+	skipped []error // the faults of whole files
+}
+
+// A fate is what an update did to one entry.
+type fate struct {
+	before, after []byte // its digests; nil where it doesn't exist
+	older         int
+	faults        []error
 }
 
 func newUpdater(ctx context.Context, db *store.DB, progress Progress) (*updater, error) {
@@ -60,23 +71,56 @@ func newUpdater(ctx context.Context, db *store.DB, progress Progress) (*updater,
 	if err != nil {
 		return nil, err
 	}
-	return &updater{Writer: w, progress: progress, firstPass: w.Pass()}, nil
+	u := &updater{Writer: w, progress: progress, firstPass: w.Pass(), pending: map[string]bool{}, fates: map[string]fate{}}
+	stored, err := w.Derivation()
+	if err == nil && stored != derivation {
+		err = u.touch(w.Rederive(derivation))
+	}
+	if err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return u, nil
 }
 
-// note changes the tally, from any goroutine.
-func (u *updater) note(change func(*Update)) {
+// locked makes a change from any goroutine.
+func (u *updater) locked(change func()) {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
-	change(&u.update)
+	change()
 }
 
-// inParallel does work on each item, and stops at the first error. One worker
-// more than there are cores keeps those busy while another waits for the writer.
+// touch takes what a method of the Writer returns, and marks those entries for merging.
+func (u *updater) touch(entries []string, err error) error {
+	u.locked(func() {
+		for _, entry := range entries {
+			u.pending[entry] = true
+		}
+	})
+	return err
+}
+
+// add stores one copy.
+func (u *updater) add(source, file string, raw exfor.Raw) error {
+	c, only, err := u.Add(source, file, raw)
+	u.locked(func() { only = only && !u.pending[raw.ID] }) // or a rejected copy has left its rows
+	if err != nil || !only {
+		return u.touch([]string{raw.ID}, err)
+	}
+	return u.put(raw.ID, []store.Copy{c}, nil)
+}
+
+// workers gives how many entries are worked on at once. One more than there are
+// cores keeps those busy while another waits for the writer.
+func workers() int {
+	const most = 8 // beyond which the one writer is the limit
+	return min(runtime.GOMAXPROCS(0)+1, most)
+}
+
+// inParallel does work on each item, and stops at the first error.
 func inParallel[T any](ctx context.Context, items []T, work func(context.Context, T) error) error {
-	const maxWorkers = 8 // beyond which the one writer is the limit, and each holds an entry
 	group, stopped := errgroup.WithContext(ctx)
 	var next atomic.Int64
-	for range min(runtime.GOMAXPROCS(0)+1, maxWorkers) {
+	for range workers() {
 		group.Go(func() error {
 			for i := int(next.Add(1)) - 1; i < len(items) && stopped.Err() == nil; i = int(next.Add(1)) - 1 {
 				if err := work(stopped, items[i]); err != nil {
@@ -91,30 +135,12 @@ func inParallel[T any](ctx context.Context, items []T, work func(context.Context
 
 // derive brings the derived tables in line with the copies.
 func (u *updater) derive(ctx context.Context) error {
-	stored, err := u.Derivation()
-	if err != nil {
-		return err
-	}
-	var entries []string
-	if stored == derivation {
-		entries, err = u.Arrived(u.firstPass)
-	} else {
-		entries, err = u.Rederive(derivation)
-	}
-	if err != nil {
-		return err
-	}
-	entries = append(entries, u.touched...)
-	slices.Sort(entries)
-	entries = slices.Compact(entries)
-
+	entries := slices.Sorted(maps.Keys(u.pending))
 	var done atomic.Int64
-	err = inParallel(ctx, entries, func(_ context.Context, id string) error {
-		u.progress.report("converting entries", int(done.Add(1)), len(entries))
+	return inParallel(ctx, entries, func(_ context.Context, id string) error {
+		u.progress.report("merging entries", int(done.Add(1)), len(entries))
 		return u.deriveEntry(id)
 	})
-	slices.SortStableFunc(u.update.Faults, compareFaults)
-	return err
 }
 
 func (u *updater) deriveEntry(id string) error {
@@ -130,37 +156,79 @@ func (u *updater) deriveEntry(id string) error {
 	if err != nil {
 		return err
 	}
+	// Faults are found again, so that they are reported again.
 	if !faulty && bytes.Equal(before, digest(copies)) {
-		u.count(before, before)
+		u.record(id, fate{before: before, after: before})
 		return nil
-	}
-
-	m, err := merge(id, copies)
-	if err != nil {
-		return err
-	}
-	u.noteArrivals(m, copies)
-	needed := m.needed()
-	if copies, err = u.prune(copies, func(i int) bool { return needed[i] }); err != nil {
-		return err
 	}
 	if before != nil || faulty {
 		if err := u.Delete(id); err != nil {
 			return err
 		}
 	}
+	return u.put(id, copies, before)
+}
+
+// put merges sorted copies, and stores what follows from them.
+func (u *updater) put(id string, copies []store.Copy, before []byte) error {
+	m, err := merge(id, copies)
+	if err != nil {
+		return err
+	}
+	f := fate{before: before}
+	arrived := func(i int) bool { return copies[i].Pass >= u.firstPass }
+	for i := range copies {
+		if m.overruled[i] && arrived(i) && !arrived(len(copies)-1) {
+			f.older++
+		}
+	}
 	for _, fault := range m.faults {
 		if err := u.PutFault(id, fault.value.Error()); err != nil {
 			return err
 		}
+		if arrived(fault.copy) {
+			f.faults = append(f.faults, fault.value)
+		}
 	}
-	entry := m.entry()
-	if entry == nil {
-		u.count(before, nil)
-		return nil
+
+	needed := m.needed()
+	kept, err := u.prune(copies, func(i int) bool { return needed[i] })
+	if entry := m.entry(); entry != nil && err == nil {
+		f.after = digest(kept)
+		err = u.Put(store.Derived{Entry: entry, Digest: f.after, Measurements: measurements(entry)})
 	}
-	u.count(before, digest(copies))
-	return u.Put(store.Derived{Entry: entry, Digest: digest(copies), Measurements: measurements(entry)})
+	u.record(id, f)
+	return err
+}
+
+func (u *updater) record(id string, f fate) {
+	u.locked(func() {
+		if earlier, twice := u.fates[id]; twice {
+			f.before = earlier.before
+		}
+		u.fates[id] = f
+	})
+}
+
+// update sums up the fates.
+func (u *updater) update() Update {
+	update := Update{Strays: u.strays, Faults: slices.Clone(u.skipped)}
+	for _, f := range u.fates {
+		update.Older, update.Faults = update.Older+f.older, append(update.Faults, f.faults...)
+		switch {
+		case f.before == nil && f.after == nil:
+		case f.before == nil:
+			update.New++
+		case f.after == nil:
+			update.Deleted++
+		case bytes.Equal(f.before, f.after):
+			update.Unchanged++
+		default:
+			update.Changed++
+		}
+	}
+	slices.SortFunc(update.Faults, compareFaults)
+	return update
 }
 
 // repeated reports whether the next copy says the same as this one.
@@ -178,40 +246,6 @@ func (u *updater) prune(copies []store.Copy, needed func(i int) bool) (kept []st
 		}
 	}
 	return kept, nil
-}
-
-// noteArrivals tallies the faults and losses of the copies that were just read.
-func (u *updater) noteArrivals(m *merger, copies []store.Copy) {
-	arrived := func(c store.Copy) bool { return c.Pass >= u.firstPass }
-	u.note(func(update *Update) {
-		for _, fault := range m.faults {
-			if arrived(copies[fault.copy]) {
-				update.Faults = append(update.Faults, fault.value)
-			}
-		}
-		for i, c := range copies {
-			if m.overruled[i] && arrived(c) && !arrived(copies[len(copies)-1]) {
-				update.Older++
-			}
-		}
-	})
-}
-
-// count tallies an entry by its digests, which are nil where it doesn't exist.
-func (u *updater) count(before, after []byte) {
-	u.note(func(update *Update) {
-		switch {
-		case before == nil && after == nil:
-		case before == nil:
-			update.New++
-		case after == nil:
-			update.Deleted++
-		case bytes.Equal(before, after):
-			update.Unchanged++
-		default:
-			update.Changed++
-		}
-	})
 }
 
 func measurements(entry *exfor.Entry) []curate.Measurement {

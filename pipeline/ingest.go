@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/x4eval/x4eval/exfor"
 	"github.com/x4eval/x4eval/pipeline/source"
@@ -42,13 +45,15 @@ func Ingest(ctx context.Context, db *store.DB, locations []string, options Inges
 			return Update{}, err
 		}
 	}
-	if arrived, err := u.Arrived(u.firstPass); err != nil || len(arrived) == 0 && len(locations) > 0 {
-		return u.update, err
-	}
 	if err := u.derive(ctx); err != nil {
 		return Update{}, err
 	}
-	return u.update, u.Commit()
+	// Input that gave nothing must not leave an empty database that looks like a filled one.
+	update := u.update()
+	if len(locations) > 0 && update.New+update.Changed+update.Unchanged+update.Deleted == 0 {
+		return update, nil
+	}
+	return update, u.Commit()
 }
 
 // sourceOptions keeps git clones beside the database, and keeps the database out
@@ -62,24 +67,26 @@ func sourceOptions(db *store.DB, options source.Options) source.Options {
 }
 
 func (u *updater) ingest(ctx context.Context, location string, options source.Options) error {
-	skip := func(fault error) { u.note(func(update *Update) { update.Faults = append(update.Faults, fault) }) }
 	src, err := source.Open(ctx, location, options)
 	if err != nil {
-		skip(err)
+		u.skipped = append(u.skipped, err)
 		return ctx.Err()
 	}
 	defer src.Close()
 
-	faults := len(u.update.Faults)
-	r := &reading{updater: u, bad: func(file source.File, member string, fault error) error {
-		skip(fault)
-		return u.Reject(file.Name, member)
-	}}
+	r := &reading{updater: u}
 	if err := r.read(ctx, src.Files); err != nil {
 		return err
 	}
-	if r.streams.Load() == 0 && len(u.update.Faults) == faults {
-		skip(fmt.Errorf("%s holds no EXFOR; give entry files, a master file, TRANS tapes, or a folder or archive of them", source.Name(location)))
+	for _, bad := range r.bad {
+		u.skipped = append(u.skipped, fmt.Errorf("%w; nothing was taken from %s", bad.fault, bad.scope()))
+		if err := u.touch(u.Reject(bad.file, bad.member)); err != nil {
+			return err
+		}
+	}
+	if r.streams == 0 && len(r.bad) == 0 {
+		u.skipped = append(u.skipped, fmt.Errorf(
+			"%s holds no EXFOR; give entry files, a master file, TRANS tapes, or a folder or archive of them", source.Name(location)))
 	}
 	return nil
 }
@@ -88,54 +95,85 @@ func (u *updater) ingest(ctx context.Context, location string, options source.Op
 type reading struct {
 	*updater
 	follows string // the source's name; empty for Ingest
-	// bad decides on a file, or one member of it, that can't be used. An error ends the reading.
-	bad func(file source.File, member string, fault error) error
 
-	streams, entries atomic.Int64 // of EXFOR, read so far
+	streams int // of EXFOR, read to their end
+	bad     []badInput
 }
 
-// A storeError is the database's failure, as opposed to the input's.
-type storeError struct{ error }
+// A badInput is a file, or one member of it, that can't be used.
+type badInput struct {
+	file, member string
+	fault        error
+}
 
+func (b badInput) scope() string {
+	if b.member == "" {
+		return filepath.Base(b.file)
+	}
+	return "it"
+}
+
+// A scanned entry is on its way from a file's reader to a worker.
+type scanned struct {
+	exfor.Raw
+	file string
+}
+
+// read scans files side by side, and shares their entries among workers, so
+// that one master file is as quick as many small ones.
 func (r *reading) read(ctx context.Context, files []source.File) error {
-	return inParallel(ctx, files, func(ctx context.Context, file source.File) error {
-		err := file.Walk(ctx, func(member source.Member) error { return r.member(ctx, file, member) })
-		if failure, ok := errors.AsType[storeError](err); ok || err == nil || ctx.Err() != nil {
-			return cmp.Or(failure.error, ctx.Err())
-		}
-		return r.bad(file, "", err)
+	group, ctx := errgroup.WithContext(ctx)
+	entries := make(chan scanned, workers())
+	group.Go(func() error {
+		defer close(entries)
+		return inParallel(ctx, files, func(ctx context.Context, file source.File) error {
+			if err := file.Walk(ctx, func(member source.Member) error { return r.scan(ctx, file.Name, member, entries) }); err != nil {
+				r.locked(func() { r.bad = append(r.bad, badInput{file: file.Name, fault: err}) })
+			}
+			return nil
+		})
 	})
+	var done atomic.Int64
+	for range workers() {
+		group.Go(func() error {
+			for entry := range entries {
+				if err := r.add(r.follows, entry.file, entry.Raw); err != nil {
+					return err
+				}
+				r.progress.report("reading entries", int(done.Add(1)), 0)
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
 }
 
-func (r *reading) member(ctx context.Context, file source.File, member source.Member) error {
-	scanner := exfor.NewScanner(member, member.Name)
-	for ctx.Err() == nil {
+// scan sends on the entries of one stream. Its error condemns the whole file.
+func (r *reading) scan(ctx context.Context, file string, member source.Member, entries chan<- scanned) error {
+	for scanner := exfor.NewScanner(member, member.Name); ; {
 		raw, err := scanner.Next()
 		if err == nil && raw.Truncated && r.follows != "" {
 			err = &exfor.ParseError{File: raw.File, Line: raw.Line, Err: fmt.Errorf("%w: entry %s has no ENDENTRY", exfor.ErrTruncated, raw.ID)}
 		}
 		switch {
 		case err == nil:
-			if err := r.Add(r.follows, file.Name, raw); err != nil {
-				return storeError{err}
+			select {
+			case entries <- scanned{raw, file}:
+				continue
+			case <-ctx.Done():
+				return ctx.Err()
 			}
-			r.progress.report("reading entries", int(r.entries.Add(1)), 0)
 		case errors.Is(err, io.EOF):
-			r.streams.Add(1)
-			return nil
+			r.locked(func() { r.streams++ })
 		case errors.Is(err, exfor.ErrNotEXFOR) && !member.Expected:
-			r.note(func(update *Update) { update.Strays++ })
-			return nil
+			r.locked(func() { r.strays++ })
 		case errors.Is(err, exfor.ErrNotEXFOR), errors.Is(err, exfor.ErrTruncated), errors.Is(err, exfor.ErrLimit), errors.Is(err, exfor.ErrSyntax):
-			if err := r.bad(file, member.Name, fmt.Errorf("%w; nothing was taken from this file", err)); err != nil {
-				return storeError{err}
-			}
-			return nil
+			r.locked(func() { r.bad = append(r.bad, badInput{file, member.Name, err}) })
 		default:
-			return fmt.Errorf("%w; %s can't be read to its end, so nothing was taken from it", err, file.Name)
+			return fmt.Errorf("damaged or unreadable: %w", err)
 		}
+		return nil
 	}
-	return ctx.Err()
 }
 
 // compareFaults orders faults by their place, whichever worker met them first.

@@ -65,10 +65,9 @@ func Run(ctx context.Context, db *store.DB, options RunOptions) (report RunRepor
 		return report, err
 	}
 	defer u.Close()
-	if err := u.sync(ctx, db, options.SyncOptions, r.library.Dir); err != nil {
+	if r.report.Update, err = u.sync(ctx, db, options.SyncOptions, r.library.Dir); err != nil {
 		return report, fmt.Errorf("%w; the database and the library are as they were", err)
 	}
-	r.report.Update = u.update
 	if !options.DryRun {
 		if err := u.Commit(); err != nil {
 			return report, err

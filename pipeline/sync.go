@@ -21,10 +21,24 @@ type SyncOptions struct {
 // ErrShrunk refuses a source that has lost too much to be believed.
 var ErrShrunk = errors.New("the source has shrunk")
 
-// sync makes the source's copies mirror it, and reads only the files whose
+// sync makes the database follow a source, but for the folder at avoid.
+func (u *updater) sync(ctx context.Context, db *store.DB, options SyncOptions, avoid string) (Update, error) {
+	if err := u.mirror(ctx, db, options, avoid); err != nil {
+		return Update{}, err
+	}
+	if err := u.derive(ctx); err != nil {
+		return Update{}, err
+	}
+	update := u.update()
+	held, err := u.Held()
+	update.Unchanged = max(0, len(held[source.Name(options.Source)])-update.New-update.Changed)
+	return update, err
+}
+
+// mirror makes the source's copies match its files, and reads only those whose
 // stamps have changed. Unlike ingest it fails on any file that it can't read
-// whole, since what is missing would count as deleted. It leaves out the folder at avoid.
-func (u *updater) sync(ctx context.Context, db *store.DB, options SyncOptions, avoid string) error {
+// whole, since what is missing would count as deleted.
+func (u *updater) mirror(ctx context.Context, db *store.DB, options SyncOptions, avoid string) error {
 	name := source.Name(options.Source)
 	stamps, err := u.Stamps(name)
 	if err != nil {
@@ -47,9 +61,12 @@ func (u *updater) sync(ctx context.Context, db *store.DB, options SyncOptions, a
 		}
 		delete(stamps, file.Name)
 	}
-	r := &reading{updater: u, follows: name, bad: func(_ source.File, _ string, fault error) error { return fault }}
+	r := &reading{updater: u, follows: name}
 	if err := r.read(ctx, changed); err != nil {
 		return err
+	}
+	if len(r.bad) > 0 {
+		return slices.MinFunc(r.bad, func(a, b badInput) int { return compareFaults(a.fault, b.fault) }).fault
 	}
 	for _, file := range changed {
 		if err := u.touch(u.Restamp(name, file.Name, file.Stamp)); err != nil {
@@ -66,20 +83,7 @@ func (u *updater) sync(ctx context.Context, db *store.DB, options SyncOptions, a
 	if err := u.settle(name, before, options.AllowShrink || options.Pin != ""); err != nil {
 		return err
 	}
-	if err := errors.Join(u.touch(u.Adopt(name)), u.SetVersion(name, src.Version)); err != nil {
-		return err
-	}
-	if err := u.derive(ctx); err != nil {
-		return err
-	}
-	held, err := u.Held()
-	u.update.Unchanged = max(0, len(held[name])-u.update.New-u.update.Changed)
-	return err
-}
-
-func (u *updater) touch(entries []string, err error) error {
-	u.touched = append(u.touched, entries...)
-	return err
+	return errors.Join(u.touch(u.Adopt(name)), u.SetVersion(name, src.Version))
 }
 
 // settle compares what a source now holds with what all sources held before.

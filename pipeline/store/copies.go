@@ -1,9 +1,11 @@
 package store
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
 
@@ -20,7 +22,7 @@ type Copy struct {
 	Pass    int    // the pass that last did
 	SHA256  [sha256.Size]byte
 
-	raw    exfor.Raw // without its text
+	raw    exfor.Raw // without its text, where that is packed
 	packed []byte
 }
 
@@ -32,6 +34,9 @@ func (c Copy) Place() (file string, line int) { return c.raw.File, c.raw.Line }
 
 // Raw unpacks the text.
 func (c Copy) Raw() (exfor.Raw, error) {
+	if c.packed == nil {
+		return c.raw, nil
+	}
 	text, err := s2.Decode(nil, c.packed)
 	if err != nil {
 		return exfor.Raw{}, fmt.Errorf("the stored text of entry %s is damaged: %w", c.raw.ID, err)
@@ -40,43 +45,58 @@ func (c Copy) Raw() (exfor.Raw, error) {
 	return c.raw, nil
 }
 
-// Add stores a copy that was read from a file of a source. Where the file is an
-// archive, raw.File goes on with the member's path.
-func (w *Writer) Add(source, file string, raw exfor.Raw) error {
-	text, err := w.addText([]byte(raw.Text))
-	if err != nil {
-		return err
-	}
+// Add stores a copy that was read from a file of a source, and reports whether
+// it is the entry's only one. Where the file is an archive, raw.File goes on
+// with the member's path.
+func (w *Writer) Add(source, file string, raw exfor.Raw) (c Copy, only bool, err error) {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	s.text = append(s.text[:0], raw.Text...)
+	c = Copy{Source: source, Date: raw.Date(), Arrival: w.pass, Pass: w.pass, SHA256: sha256.Sum256(s.text), raw: raw}
+
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	// A text that a followed source merely repeats is no newer than it was.
-	return w.change(`INSERT INTO copies (entry, text, partial, date, arrival, pass, source, file, member, line)
-		VALUES (?1, ?2, ?3, ?4,
-			coalesce((SELECT min(arrival) FROM copies INDEXED BY copies_by_entry WHERE entry = ?1 AND text = ?2 AND source != '' AND ?6 != ''), ?5),
-			?5, ?6, ?7, ?8, ?9)`,
-		raw.ID, text, raw.Partial, raw.Date(), w.pass, source, file, strings.TrimPrefix(raw.File, file), raw.Line)
+	text, only, err := w.find(&c)
+	if err == nil && text == 0 {
+		w.mutex.Unlock()
+		s.packed = s2.Encode(s.packed[:cap(s.packed)], s.text)
+		w.mutex.Lock()
+		if text, only, err = w.find(&c); err == nil && text == 0 {
+			text, err = w.insert("INSERT INTO texts (sha256, s2) VALUES (?, ?)", c.SHA256[:], s.packed)
+		}
+	}
+	if err != nil {
+		return c, false, err
+	}
+	c.ID, err = w.insert("INSERT INTO copies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		raw.ID, text, raw.Partial, c.Date, c.Arrival, c.Pass, source, file, strings.TrimPrefix(raw.File, file), raw.Line)
+	return c, only, err
 }
 
-// addText gives the ID of a text, which it packs and stores if it is new.
-func (w *Writer) addText(text []byte) (id int64, err error) {
-	sum := sha256.Sum256(text)
-	find := func() error {
-		return w.each("SELECT id FROM texts WHERE sha256 = ?", []any{sum[:]}, []any{&id}, func() error { return nil })
-	}
-	w.mutex.Lock()
-	err = find()
-	w.mutex.Unlock()
-	if err != nil || id != 0 {
-		return id, err
-	}
+type scratch struct{ text, packed []byte }
 
-	packed := s2.Encode(nil, text)
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if err := find(); err != nil || id != 0 {
-		return id, err
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// find gives the ID of a new copy's text, or zero if no other copy has it. A
+// text that a followed source merely repeats keeps its first arrival.
+func (w *Writer) find(c *Copy) (text int64, only bool, err error) {
+	var other struct {
+		text    int64
+		sum     []byte
+		source  string
+		arrival int
 	}
-	return w.insert("INSERT INTO texts (sha256, s2) VALUES (?, ?)", sum[:], packed)
+	only = true
+	err = w.each("SELECT text, sha256, source, arrival FROM copies JOIN texts ON texts.id = text WHERE entry = ?",
+		[]any{c.raw.ID}, []any{&other.text, &other.sum, &other.source, &other.arrival}, func() error {
+			if only = false; bytes.Equal(other.sum, c.SHA256[:]) {
+				if text = other.text; c.Source != "" && other.source != "" {
+					c.Arrival = min(c.Arrival, other.arrival)
+				}
+			}
+			return nil
+		})
+	return text, only, err
 }
 
 // Pass numbers the copies that are being added. It grows with each Writer.
@@ -86,12 +106,9 @@ func (w *Writer) Pass() int { return w.pass }
 func (w *Writer) NextPass() { w.pass++ }
 
 // Reject takes back what this pass ingested from a file, or with a member's
-// full name, from that member alone.
-func (w *Writer) Reject(file, member string) error {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.orphans = true
-	return w.change("DELETE FROM copies WHERE source = '' AND file = ?1 AND pass = ?2 AND ?3 IN ('', file || member)", file, w.pass, member)
+// full name, from that member alone. It lists the entries concerned.
+func (w *Writer) Reject(file, member string) ([]string, error) {
+	return w.remove("source = '' AND file = ?1 AND pass = ?2 AND ?3 IN ('', file || member)", file, w.pass, member)
 }
 
 // Force ranks the copies from a pass onward above all earlier ones, whatever their dates.
@@ -106,11 +123,6 @@ func (w *Writer) Drop(c Copy) error {
 	defer w.mutex.Unlock()
 	w.orphans = true
 	return w.change("DELETE FROM copies WHERE id = ?", c.ID)
-}
-
-// Arrived lists the entries that got a copy from a pass onward.
-func (w *Writer) Arrived(firstPass int) ([]string, error) {
-	return column[string](w.session, "SELECT DISTINCT entry FROM copies WHERE pass >= ?", firstPass)
 }
 
 // Copies gives the copies of an entry, in no order.

@@ -32,7 +32,7 @@ func (w *Writer) Rederive(version string) ([]string, error) {
 		DELETE FROM measurements; DELETE FROM points; UPDATE derivation SET version = ?`, version); err != nil {
 		return nil, err
 	}
-	return w.Arrived(0)
+	return column[string](w.session, "SELECT DISTINCT entry FROM copies")
 }
 
 // Digest gives what was stored with an entry: nil if it is unknown. Faulty
@@ -49,6 +49,9 @@ func (w *Writer) Digest(entry string) (digest []byte, faulty bool, err error) {
 func (w *Writer) Delete(entry string) error {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
+	if err := w.flush(); err != nil {
+		return err
+	}
 	const within = " WHERE subentry BETWEEN ?1 || '000' AND ?1 || '999'"
 	for _, query := range []string{
 		"DELETE FROM points WHERE measurement IN (SELECT id FROM measurements" + within + ")",
@@ -114,11 +117,11 @@ func (w *Writer) putSubentry(s *exfor.Subentry) error {
 	if s.Data != nil {
 		rows = s.Data.Rows
 	}
-	if err := w.change("INSERT INTO subentries VALUES (?, ?, ?)", s.ID, s.Date, rows); err != nil {
+	if err := w.queue("subentries", s.ID, s.Date, rows); err != nil {
 		return err
 	}
 	for i, dataset := range s.Datasets() {
-		if err := w.change("INSERT INTO datasets VALUES (?, ?, ?, ?)", s.ID, dataset.Pointer, i, dataset.Code); err != nil {
+		if err := w.queue("datasets", s.ID, dataset.Pointer, i, dataset.Code); err != nil {
 			return err
 		}
 	}
@@ -145,18 +148,6 @@ func measurementRow(m *curate.Measurement) ([]any, error) {
 		r.Product.ZA(), int(r.Product.State), string(m.Branch), m.Excluded, len(m.Points), minMeV, maxMeV, string(details), pack(m.Points)}, nil
 }
 
-// Points go in many to a statement, which halves their cost.
-const (
-	pointColumns = 7
-	pointBatch   = 64
-)
-
-func insertPoints(rows int) string {
-	return "INSERT INTO points VALUES " + strings.Repeat(",(?, ?, ?, ?, ?, ?, ?)", rows)[1:]
-}
-
-var insertPointBatch = insertPoints(pointBatch)
-
 func (w *Writer) putPoints(measurement int64, points []evaluate.Point) error {
 	given := func(uncertainty float64) any {
 		if uncertainty == 0 {
@@ -165,22 +156,11 @@ func (w *Writer) putPoints(measurement int64, points []evaluate.Point) error {
 		return uncertainty
 	}
 	for i, p := range points {
-		w.points = append(w.points, measurement, int64(i), p.EnergyMeV, given(p.EnergyUncMeV), p.SigmaMb, given(p.UncMb), given(p.UncCorrMb))
-		if len(w.points) == pointBatch*pointColumns {
-			if err := w.change(insertPointBatch, w.points...); err != nil {
-				return err
-			}
-			w.points = w.points[:0]
+		if err := w.queue("points", measurement, int64(i), p.EnergyMeV, given(p.EnergyUncMeV), p.SigmaMb, given(p.UncMb), given(p.UncCorrMb)); err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-func (w *Writer) flushPoints() error {
-	if len(w.points) == 0 {
-		return nil
-	}
-	return w.exec(insertPoints(len(w.points)/pointColumns), w.points...)
 }
 
 const packedPointBytes = 5 * 8

@@ -1,8 +1,8 @@
 -- What was received. The tables further down are derived from these.
 
 CREATE TABLE texts (           -- each distinct text of an entry
-  id     INTEGER PRIMARY KEY AUTOINCREMENT,
-  sha256 BLOB NOT NULL UNIQUE,
+  id     INTEGER PRIMARY KEY,
+  sha256 BLOB NOT NULL,
   s2     BLOB NOT NULL         -- compressed as one S2 block
 );
 

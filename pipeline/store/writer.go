@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 )
@@ -16,8 +17,8 @@ type Writer struct {
 	session
 	statements map[string]*sql.Stmt
 	pass       int
-	points     []any // rows of `points` that wait for a full batch
-	orphans    bool  // some text may have lost its last copy
+	batches    map[string]*batch // by table
+	orphans    bool              // some text may have lost its last copy
 }
 
 // writerPatience is how long one writer waits for another.
@@ -39,7 +40,7 @@ func (db *DB) write() (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{session: s, statements: map[string]*sql.Stmt{}}
+	w := &Writer{session: s, statements: map[string]*sql.Stmt{}, batches: map[string]*batch{}}
 	if err := w.begin(); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
@@ -77,7 +78,7 @@ func (w *Writer) begin() error {
 
 // Commit stores the changes.
 func (w *Writer) Commit() error {
-	if err := w.flushPoints(); err != nil {
+	if err := w.flush(); err != nil {
 		return err
 	}
 	if w.orphans {
@@ -99,7 +100,7 @@ func (w *Writer) Commit() error {
 // Write no more afterwards. The snapshot ends when the Writer is closed.
 func (w *Writer) Snapshot() (*Snapshot, error) {
 	// Outside a transaction a savepoint begins one.
-	return &Snapshot{session: w.session}, w.exec("SAVEPOINT snapshot")
+	return &Snapshot{session: w.session}, errors.Join(w.flush(), w.exec("SAVEPOINT snapshot"))
 }
 
 // Close drops whatever was not committed.
@@ -138,6 +139,48 @@ func (w *Writer) insert(query string, args ...any) (int64, error) {
 func (w *Writer) change(query string, args ...any) error {
 	_, err := w.insert(query, args...)
 	return err
+}
+
+// A batch is rows that wait to go into a table in one statement, which halves their cost.
+type batch struct {
+	table  string
+	width  int
+	values []any
+	full   string // the statement for batchRows rows
+}
+
+const batchRows = 64
+
+func (b *batch) statement(rows int) string {
+	row := ",(" + strings.Repeat(",?", b.width)[1:] + ")"
+	// With OR FAIL, SQLite keeps no journal to undo half a statement. An error ends the whole transaction anyway.
+	return "INSERT OR FAIL INTO " + b.table + " VALUES " + strings.Repeat(row, rows)[1:]
+}
+
+// queue adds a row to a table, no later than the next flush.
+func (w *Writer) queue(table string, row ...any) error {
+	b := w.batches[table]
+	if b == nil {
+		b = &batch{table: table, width: len(row)}
+		b.full, w.batches[table] = b.statement(batchRows), b
+	}
+	if b.values = append(b.values, row...); len(b.values) < batchRows*b.width {
+		return nil
+	}
+	defer func() { b.values = b.values[:0] }()
+	return w.change(b.full, b.values...)
+}
+
+func (w *Writer) flush() error {
+	for _, b := range w.batches {
+		if rows := len(b.values) / b.width; rows > 0 {
+			if err := w.change(b.statement(rows), b.values...); err != nil {
+				return err
+			}
+			b.values = b.values[:0]
+		}
+	}
+	return nil
 }
 
 // each is [session.each] for a query that is used often.
