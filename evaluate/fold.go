@@ -69,7 +69,7 @@ func (s Spectrum) At(energyMeV float64) float64 {
 type Average struct {
 	SigmaMb, UncMb float64
 	MeanMeV        float64    // of the spectrum
-	ResponseMeV    [3]float64 // 5, 50 and 95% of the reactions happen below these
+	ResponseMeV    [2]float64 // 5% and 95% of the reactions happen below these
 	Outside        float64    // the share of the particles that can react, but lie outside the valid range
 	Unsupported    float64    // the share of the answer that no data support
 }
@@ -90,7 +90,8 @@ func (e *Evaluation) Fold(projectile nuclear.Projectile, s Spectrum) (Average, e
 	}
 	energies, shares := e.quadrature(s)
 	var a Average
-	var fluxBelow, fluxAbove, rateBelow, rateAbove float64
+	var fluxBelow, fluxAbove, rateBelow, rateAbove, slowRate float64
+	lowestMb := e.SigmaMb(e.MinMeV)
 	rates := make([]float64, len(energies))
 	for i, energy := range energies {
 		rates[i] = shares[i] * e.SigmaMb(energy)
@@ -101,6 +102,7 @@ func (e *Evaluation) Fold(projectile nuclear.Projectile, s Spectrum) (Average, e
 			fluxAbove, rateAbove = fluxAbove+shares[i], rateAbove+rates[i]
 		case energy < e.MinMeV && energy > e.ThresholdMeV:
 			fluxBelow, rateBelow = fluxBelow+shares[i], rateBelow+rates[i]
+			slowRate += shares[i] * lowestMb * math.Sqrt(e.MinMeV/energy)
 		}
 	}
 	a.Outside = fluxBelow + fluxAbove
@@ -111,8 +113,12 @@ func (e *Evaluation) Fold(projectile nuclear.Projectile, s Spectrum) (Average, e
 	a.Unsupported = 1
 	if a.SigmaMb > 0 {
 		below := max(fluxBelow, rateBelow/a.SigmaMb)
-		if e.diesAway(projectile) {
-			below = max(fluxBelow*e.SigmaMb(e.MinMeV), rateBelow) / a.SigmaMb
+		switch {
+		case projectile == nuclear.Neutron && (e.ThresholdMeV <= 0 || e.ResonanceEndMeV > 0):
+			// A few slow neutrons can outweigh all the fast ones, as σ rises like 1/v.
+			below = max(below, slowRate/a.SigmaMb)
+		case e.diesAway():
+			below = max(fluxBelow*lowestMb, rateBelow) / a.SigmaMb
 		}
 		a.Unsupported = min(below+max(fluxAbove, rateAbove/a.SigmaMb), 1)
 	}
@@ -121,20 +127,15 @@ func (e *Evaluation) Fold(projectile nuclear.Projectile, s Spectrum) (Average, e
 			ErrRefused, 100*a.Outside, e.MinMeV, e.MaxMeV, 100*a.Unsupported, 100*MostUnsupported)
 	}
 	running := floats.CumSum(make([]float64, len(rates)), rates)
-	for i, share := range []float64{0.05, 0.5, 0.95} {
+	for i, share := range []float64{0.05, 0.95} {
 		a.ResponseMeV[i] = energies[sort.SearchFloat64s(running, share*a.SigmaMb)]
 	}
 	a.UncMb = math.Sqrt(e.varianceOfSum(energies, rates, running))
 	return a, nil
 }
 
-// diesAway reports whether the data follow the curve down to its foot, so that
-// lower energies add little. That never holds for neutrons without a
-// threshold, whose cross sections rise again as 1/v.
-func (e *Evaluation) diesAway(projectile nuclear.Projectile) bool {
-	if projectile == nuclear.Neutron && e.ThresholdMeV <= 0 {
-		return false
-	}
+// diesAway reports whether the data follow the curve down to its foot, so that lower energies add little.
+func (e *Evaluation) diesAway() bool {
 	peak := 0.0
 	for _, energy := range floats.LogSpan(make([]float64, 200), e.MinMeV, e.MaxMeV) {
 		peak = max(peak, e.SigmaMb(energy))

@@ -71,6 +71,9 @@ func TestFoldRefusesWhatNoDataSupport(t *testing.T) {
 	rising := func(e float64) float64 { return math.Pow(e-4, 4) }
 	noThreshold := fromFormula(rising, oneScale)
 	noThreshold.ThresholdMeV = 0
+	capture := fromFormula(flatSigma, oneScale)
+	capture.ThresholdMeV = 0
+	someThermal := Spectrum{[]float64{2e-8, 3e-8, 3e-8, 20, 20, 30}, []float64{1e5, 1e5, 0, 0, 1, 1}} // one neutron in 10,000
 	for _, c := range []struct {
 		name       string
 		curve      *Evaluation
@@ -85,6 +88,7 @@ func TestFoldRefusesWhatNoDataSupport(t *testing.T) {
 		{"below data that die away", fromFormula(rising, oneScale), nuclear.Neutron, Window(0, 40), false},
 		{"wholly below data that die away", fromFormula(rising, oneScale), nuclear.Neutron, Window(0, 9), true},
 		{"slow neutrons without a threshold", noThreshold, nuclear.Neutron, Window(0, 40), true},
+		{"a trace of thermal neutrons", capture, nuclear.Neutron, someThermal, true},
 		{"between threshold and onset", noThreshold, nuclear.Proton, Window(1, 4), true},
 	} {
 		if _, err := c.curve.Fold(c.projectile, c.spectrum); errors.Is(err, ErrRefused) != c.refused {

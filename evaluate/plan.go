@@ -86,10 +86,10 @@ func PlanFor(d Design, curves ...*Evaluation) (Plan, error) {
 	}
 	now := make(beliefs, len(curves))
 	for i, curve := range curves {
-		var err error
-		if now[i], err = newBelief(curve, d, beams); err != nil {
+		if err := d.Reaches(curve); err != nil {
 			return Plan{}, err
 		}
+		now[i] = newBelief(curve, d, beams)
 	}
 	all := make([]int, len(beams))
 	for i := range all {
@@ -134,17 +134,27 @@ func (d Design) beams(curves []*Evaluation) []float64 {
 	return distinct(beams)
 }
 
+// Reaches returns [ErrRefused] if the goal, or every energy on offer, lies
+// below a curve's first data, where the model can forecast nothing.
+func (d Design) Reaches(e *Evaluation) error {
+	highest := cmp.Or(d.MaxMeV, e.MaxMeV)
+	if len(d.BeamsMeV) > 0 {
+		highest = slices.Max(d.BeamsMeV)
+	}
+	if min(highest, cmp.Or(d.GoalMaxMeV, highest)) < e.MinMeV {
+		return fmt.Errorf("%w: there are none below %.4g MeV, so nothing can be forecast there", ErrRefused, e.MinMeV)
+	}
+	return nil
+}
+
 // goal gives the energies at which a curve's uncertainty matters, from its first data up.
-func (d Design) goal(e *Evaluation) ([]float64, error) {
+func (d Design) goal(e *Evaluation) []float64 {
 	low, high := d.GoalMinMeV, d.GoalMaxMeV
 	if high == 0 {
 		ends := slices.Concat(d.BeamsMeV, []float64{e.MinMeV, e.MaxMeV, cmp.Or(d.MinMeV, e.MinMeV), cmp.Or(d.MaxMeV, e.MaxMeV)})
 		low, high = slices.Min(ends), slices.Max(ends)
 	}
-	if high < e.MinMeV {
-		return nil, fmt.Errorf("%w: the curve starts at %.4g MeV, which is above the goal", ErrRefused, e.MinMeV)
-	}
-	return floats.LogSpan(make([]float64, 200), max(low, e.MinMeV), high), nil
+	return floats.LogSpan(make([]float64, 200), max(low, e.MinMeV), high)
 }
 
 // A belief is what is known of one curve at the goal's energies, and of what
@@ -158,11 +168,8 @@ type belief struct {
 	scale    float64    // the mean variance before any new point
 }
 
-func newBelief(e *Evaluation, d Design, beamsMeV []float64) (*belief, error) {
-	goal, err := d.goal(e)
-	if err != nil {
-		return nil, err
-	}
+func newBelief(e *Evaluation, d Design, beamsMeV []float64) *belief {
+	goal := d.goal(e)
 	n := len(goal)
 	b := &belief{goalMeV: goal, weights: make([]float64, n), variance: make([]float64, n), joint: mat.NewDense(len(beamsMeV), n+len(beamsMeV), nil)}
 	shared := d.UncCorr * d.UncCorr
@@ -194,7 +201,7 @@ func newBelief(e *Evaluation, d Design, beamsMeV []float64) (*belief, error) {
 			}
 		}
 	}
-	return b, nil
+	return b
 }
 
 // gain gives the share of the first mean variance that a point at the beam would remove.

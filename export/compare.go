@@ -1,18 +1,20 @@
 package export
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
 
 // A Comparison is someone else's evaluation or calculation of a result's reaction.
 type Comparison struct {
-	Name           string
-	MinMeV, MaxMeV float64 // the energies that it covers
-	SigmaMb        func(energyMeV float64) float64
+	Name    string                          `json:"name"`
+	MinMeV  float64                         `json:"min_mev"` // of the energies that it covers
+	MaxMeV  float64                         `json:"max_mev"`
+	SigmaMb func(energyMeV float64) float64 `json:"-"`
 
-	Distance Distance // of that curve from the data
-	Ours     Distance // of the result's own curve from the same points
+	Distance Distance `json:"distance"`     // of that curve from the data
+	Ours     Distance `json:"our_distance"` // of the result's own curve from the same points
 }
 
 // A Distance says how far a curve lies from measured points. Medians are
@@ -62,4 +64,18 @@ func (r *Result) distance(minMeV, maxMeV float64, sigmaMb func(float64) float64)
 		return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 	}
 	return Distance{Points: len(ratios), Ratio: middle(ratios), Deviation: middle(deviations), Within2SD: near / max(stated, 1)}
+}
+
+// ComparisonLines says in a sentence for each comparison how far it lies from the data.
+func (r *Result) ComparisonLines() []string {
+	var lines []string
+	for _, c := range r.Comparisons {
+		line := fmt.Sprintf("Compared: %s covers %.4g to %.4g MeV, where there are no data.", c.Name, c.MinMeV, c.MaxMeV)
+		if d := c.Distance; d.Points > 0 {
+			line = fmt.Sprintf("Compared: %s lies at %.3g times the data, typically %.1f%% off, at %s; this evaluation at %.3g, %.1f%% off.",
+				c.Name, d.Ratio, 100*d.Deviation, count(d.Points, "point"), c.Ours.Ratio, 100*c.Ours.Deviation)
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }

@@ -28,6 +28,7 @@ type resultJSON struct {
 	Covariance   covarianceJSON `json:"covariance"`
 	Used         []datasetJSON  `json:"used"`
 	LeftOut      []datasetJSON  `json:"left_out"`
+	Comparisons  []Comparison   `json:"comparisons,omitempty"`
 	Credit       string         `json:"credit,omitempty"`
 	Version      string         `json:"version"`
 }
@@ -82,7 +83,7 @@ func (t *Table) JSON() ([]byte, error) {
 		Model: c.Model, Theta: c.Theta, Stop: c.Stop,
 		Grade: c.Grade, Experiments: c.Experiments, Points: c.Points, TypicalSD: Round(c.TypicalSD),
 		ThresholdMeV: Round(c.ThresholdMeV), MinMeV: Round(c.MinMeV), MaxMeV: Round(c.MaxMeV),
-		Pooling: t.Pooling, Settings: t.Settings, Notes: c.Notes,
+		Pooling: t.Pooling, Settings: t.Settings, Notes: c.Notes, Comparisons: t.Comparisons,
 		Covariance: covariance.json(), Used: datasetsJSON(t.Used), LeftOut: datasetsJSON(t.LeftOut),
 	}
 	if t.Invented {

@@ -15,7 +15,7 @@ import (
 )
 
 func evaluateCommand() *cli.Command {
-	flags := append(modelFlags(), atFlag(), formatFlag(),
+	flags := append(modelFlags(), atFlag(), compareFlag(), formatFlag(),
 		&cli.StringFlag{Name: "out", Usage: "write tapes, tables, covariances, figures and a report to `DIR`"}, tapesFlag())
 	flags = append(flags, reportFlags()...)
 	return &cli.Command{
@@ -62,22 +62,22 @@ func atFlag() cli.Flag {
 	return &cli.StringFlag{Name: "at", Usage: "give the curve at these `ENERGIES`, in MeV or with a unit: 400,1.3GeV"}
 }
 
-// atEnergies gives --at in the user's order; nil if it is not given.
-func atEnergies(c *cli.Context) ([]float64, error) {
+// energyList gives a flag's energies in the user's order; nil if it is not given.
+func energyList(c *cli.Context, name string) ([]float64, error) {
 	const most = 5000 // their covariance takes 200 MB
-	if !c.IsSet("at") {
+	if !c.IsSet(name) {
 		return nil, nil
 	}
 	var energiesMeV []float64
-	for text := range strings.SplitSeq(c.String("at"), ",") {
+	for text := range strings.SplitSeq(c.String(name), ",") {
 		energy, err := curate.ParseEnergy(text)
 		if err != nil {
-			return nil, usagef("--at: %w", err)
+			return nil, usagef("--%s: %w", name, err)
 		}
 		energiesMeV = append(energiesMeV, energy)
 	}
 	if len(energiesMeV) > most {
-		return nil, usagef("--at takes up to %d energies, not %d", most, len(energiesMeV))
+		return nil, usagef("--%s takes up to %d energies, not %d", name, most, len(energiesMeV))
 	}
 	return energiesMeV, nil
 }
@@ -114,11 +114,15 @@ type batch struct {
 
 func runEvaluate(c *cli.Context) error {
 	options, optionsErr := modelOptions(c)
-	atMeV, atErr := atEnergies(c)
+	atMeV, atErr := energyList(c, "at")
 	tapes, tapesErr := tapeLayout(c)
 	out, outErr := newOutput(c)
 	query, queryErr := patternQuery(c)
 	if err := cmp.Or(optionsErr, atErr, tapesErr, outErr, queryErr); err != nil {
+		return err
+	}
+	references, err := readReferences(c, query)
+	if err != nil {
 		return err
 	}
 	snapshot, done, err := openSnapshot(c)
@@ -134,6 +138,7 @@ func runEvaluate(c *cli.Context) error {
 		func(selection *curate.Selection) fitted {
 			f := fitted{Outcome: pipeline.Fit(c.Context, selection, options)}
 			f.Try(func(result *export.Result) (err error) {
+				references.AddTo(result)
 				f.printed, err = printer.renderCurve(result, atMeV)
 				return err
 			})
@@ -177,7 +182,7 @@ func runEvaluate(c *cli.Context) error {
 	if out != nil && tally.any() {
 		err = out.finish()
 	}
-	return cmp.Or(err, printer.finish(), tally.verdict())
+	return cmp.Or(err, printer.finish(), tally.verdict(), references.Unused())
 }
 
 // patternQuery reads the arguments and the selection flags of a command that needs a pattern.

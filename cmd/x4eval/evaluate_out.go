@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,8 +25,20 @@ func reportFlags() []cli.Flag {
 			Name: "report", Value: "auto",
 			Usage: fmt.Sprintf("make figures and report.html `WHEN`: always, never, or auto for up to %d reactions", mostDrawn),
 		},
-		&cli.StringFlag{Name: "figure-format", Value: "svg", Usage: "draw figures as `FORMATS`: svg, png, pdf"},
+		figureFormatFlag(),
 	}
+}
+
+func figureFormatFlag() cli.Flag {
+	return &cli.StringFlag{Name: "figure-format", Value: "svg", Usage: "draw figures as `FORMATS`: svg, png, pdf"}
+}
+
+func figureFormats(c *cli.Context) ([]report.Format, error) {
+	formats, err := report.ParseFormats(c.String("figure-format"))
+	if err != nil {
+		return nil, usagef("--figure-format: %w", err)
+	}
+	return formats, nil
 }
 
 // An output fills the folder of --out, a material at a time.
@@ -51,9 +62,9 @@ func newOutput(c *cli.Context) (*output, error) {
 		}
 		return nil, nil
 	}
-	formats, err := report.ParseFormats(c.String("figure-format"))
+	formats, err := figureFormats(c)
 	if err != nil {
-		return nil, usagef("--figure-format: %w", err)
+		return nil, err
 	}
 	when := strings.ToLower(c.String("report"))
 	if !slices.Contains([]string{"auto", "always", "never"}, when) {
@@ -61,22 +72,9 @@ func newOutput(c *cli.Context) (*output, error) {
 	}
 	o := &output{c: c, always: when == "always", folder: outFolder(c)}
 	if when != "never" {
-		o.report = &report.Report{Command: commandLine(os.Args[1:]), Formats: formats}
+		o.report = &report.Report{Command: report.CommandLine(os.Args[1:]), Formats: formats}
 	}
 	return o, nil
-}
-
-// commandLine quotes the arguments so that a shell would take them as they are.
-func commandLine(args []string) string {
-	plain := regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-	line := "x4eval"
-	for _, arg := range args {
-		if !plain.MatchString(arg) {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		line += " " + arg
-	}
-	return line
 }
 
 func outFolder(c *cli.Context) *pipeline.Folder {

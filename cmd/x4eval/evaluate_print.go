@@ -28,6 +28,9 @@ func (p *printer) renderCurve(result *export.Result, atMeV []float64) ([]byte, e
 		if result.Invented {
 			notice = "  INVENTED DATA"
 		}
+		for _, line := range result.ComparisonLines() {
+			notice += "\n  " + printable(line)
+		}
 		return fmt.Appendf(nil, "%-36s grade %s  %3d exp.  ±%4.1f%%  %.4g to %.4g MeV%s\n",
 			result.Title(), c.Grade, c.Experiments, 100*c.TypicalSD, c.MinMeV, c.MaxMeV, notice), nil
 	}
@@ -39,7 +42,11 @@ func (p *printer) renderCurve(result *export.Result, atMeV []float64) ([]byte, e
 	case err != nil:
 		return nil, err
 	case p.format == formatCSV:
-		return table.AppendCSV(nil), nil
+		var comments []byte
+		for _, line := range result.ComparisonLines() {
+			comments = export.AppendComment(comments, line)
+		}
+		return table.AppendCSV(comments), nil
 	case p.format == formatJSON:
 		return table.JSON()
 	}
@@ -77,7 +84,7 @@ func (p *printer) finish() (err error) {
 // forPeople gives the summary, the curve and how each dataset sits against it.
 func forPeople(t *export.Table) ([]byte, error) {
 	var out bytes.Buffer
-	lines := t.Summary()
+	lines := append(t.Summary(), t.ComparisonLines()...)
 	if t.Invented {
 		lines = slices.Insert(lines, 0, export.InventedNotice)
 	}

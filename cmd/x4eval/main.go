@@ -37,7 +37,8 @@ func commands() []*cli.Command {
 		diffCommand(),
 
 		// Working with an evaluation.
-		sampleCommand(),
+		planCommand(), influenceCommand(), impactCommand(), foldCommand(),
+		sampleCommand(), serveCommand(),
 
 		// The program itself.
 		completionCommand(),

@@ -44,14 +44,21 @@ func selectionFlags() []cli.Flag {
 			flags = append(flags, &cli.StringFlag{Name: o.name, Usage: o.usage, Category: choosingData})
 		}
 	}
-	return append(flags,
+	flags = append(flags,
 		&cli.BoolFlag{Name: "no-corrections", Usage: "don't rescale datasets whose error is documented", Category: choosingData, DisableDefaultText: true},
+	)
+	return append(flags, configFlags()...)
+}
+
+// configFlags are those that loadConfig reads.
+func configFlags() []cli.Flag {
+	return []cli.Flag{
 		&cli.StringFlag{
 			Name: "config", Usage: "read rules from this `FILE`", Category: choosingData, TakesFile: true,
 			DefaultText: config.FileName + ", if there is one",
 		},
 		&cli.BoolFlag{Name: "no-config", Usage: "ignore " + config.FileName, Category: choosingData, DisableDefaultText: true},
-	)
+	}
 }
 
 // loadConfig reads the file of --config, or else the working folder's. With neither, it is empty.

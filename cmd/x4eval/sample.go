@@ -41,7 +41,7 @@ type drawable struct {
 
 func runSample(c *cli.Context) error {
 	options, optionsErr := modelOptions(c)
-	atMeV, atErr := atEnergies(c)
+	atMeV, atErr := energyList(c, "at")
 	tapes, tapesErr := tapeLayout(c)
 	query, queryErr := patternQuery(c)
 	if err := cmp.Or(optionsErr, atErr, tapesErr, queryErr); err != nil {

@@ -52,8 +52,7 @@ func Influence(r *export.Result, influences []evaluate.Influence) *Figure {
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Compare(math.Abs(influences[b].ShiftSDs), math.Abs(influences[a].ShiftSDs))
 	})
-	reach = min(reach, math.Log(10))
-	p := f.stack(energy, row{"Curve without the dataset / with it", Axis{Min: math.Exp(-reach), Max: math.Exp(reach), Log: true}, 220})[0]
+	p := f.stack(energy, row{"Curve without the dataset / with it", aroundOne(reach), 220})[0]
 	p.band(curveBand, now.energies(), now.sigmas(-1, r.Curve.SigmaMb), now.sigmas(1, r.Curve.SigmaMb))
 	p.level(pen{stroke: ink, width: 0.6}, 1)
 

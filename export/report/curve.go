@@ -148,7 +148,12 @@ func ratioAxis(c *evaluate.Evaluation, t curveTrace, data []series) Axis {
 		}
 	}
 	sds := append(t.each(func(v evaluate.Value) float64 { return v.SDLog }), 0)
-	reach := min(max(1.5*quantile(offsets, 0.93), 3*quantile(sds, 0.5), 0.05), math.Log(12))
+	return aroundOne(max(1.5*quantile(offsets, 0.93), 3*quantile(sds, 0.5)))
+}
+
+// aroundOne gives an axis for ratios whose logarithms go as far as reach, within reason.
+func aroundOne(reach float64) Axis {
+	reach = min(max(reach, 0.05), math.Log(12))
 	return Axis{Min: math.Exp(-reach), Max: math.Exp(reach), Log: true}
 }
 
@@ -170,7 +175,8 @@ func (p *panel) function(style pen, minMeV, maxMeV float64, sigmaMb, unit func(f
 // Scan draws several evaluations of one reaction, side by side, each
 // with its own data. It shows how the curve follows an experiment as that
 // experiment's uncertainty shrinks.
-func Scan(names []string, results []*export.Result, before Variant, view View) *Figure {
+func Scan(names []string, results []*export.Result, before Variant) *Figure {
+	var view View
 	f := newFigure("scan", "the evaluation for each uncertainty given to one experiment", results[0], view.width())
 	energy := view.energyAxis(results[0].Curve, before.Curve)
 	early := traceOf(before.Curve, energy)
@@ -180,7 +186,7 @@ func Scan(names []string, results []*export.Result, before Variant, view View) *
 	}
 	data, experimentKeys := seriesOf(results[0], energy)
 	sigma := view.sigmaAxis(traces, data)
-	if view.YScale == "" && !sigma.Log { // the curves differ by percents, which an axis from zero would hide
+	if !sigma.Log { // the curves differ by percents, which an axis from zero would hide
 		view.YScale = Log
 		sigma = view.sigmaAxis(traces, data)
 		sigma.Log = false

@@ -2,9 +2,11 @@ package report
 
 import (
 	"image/color"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 
+	"github.com/x4eval/x4eval/exfor/nuclear"
 	"github.com/x4eval/x4eval/export"
 )
 
@@ -99,17 +101,29 @@ func (f *Figure) legendColumns(keys []key) {
 	}
 }
 
-// newFigure starts a figure with the reaction's name above it.
+// A heading is what stands above a figure.
+type heading struct {
+	reaction nuclear.Reaction
+	yield    nuclear.Yield
+	remark   string
+	invented bool
+}
+
+// newFigure starts a figure of a result.
 func newFigure(name, description string, r *export.Result, width vg.Length) *Figure {
-	title := reactionText(r.Reaction)
-	if r.Yield != "" {
-		title = append(title, run{text: ", " + string(r.Yield) + " yield"})
+	return titledFigure(name, description, heading{r.Reaction, r.Yield, string(r.Curve.Model) + " model", r.Invented}, width)
+}
+
+func titledFigure(name, description string, h heading, width vg.Length) *Figure {
+	title := reactionText(h.reaction)
+	if h.yield != "" {
+		title = append(title, run{text: ", " + string(h.yield) + " yield"})
 	}
-	f := &Figure{Name: name, Width: width, Height: titleRoom, description: r.Reaction.String() + ": " + description}
+	f := &Figure{Name: name, Width: width, Height: titleRoom, description: h.reaction.String() + ": " + description}
 	f.write(title, legendMargin, 16, titleSize, left)
-	remark := label{text: plain(string(r.Curve.Model) + " model"), at: vg.Point{X: width - rightRoom, Y: 16}, size: legendSize, align: right, colour: slate}
-	if r.Invented {
-		remark.text, remark.colour = plain("INVENTED DATA, "+remark.text.String()), vermilion
+	remark := label{text: plain(h.remark), at: vg.Point{X: width - rightRoom, Y: 16}, size: legendSize, align: right, colour: slate}
+	if h.invented {
+		remark.text, remark.colour = plain(strings.TrimSuffix("INVENTED DATA, "+h.remark, ", ")), vermilion
 	}
 	if title.width(titleSize)+remark.text.width(legendSize)+legendGap > width-legendMargin-rightRoom {
 		remark.at.Y += legendRow

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 
 	"gonum.org/v1/plot/vg"
 
@@ -34,9 +37,16 @@ func (s status) remark() string {
 	return [...]string{leftOut: ", left out", discounted: ", discounted", fitted: ""}[s]
 }
 
-// Cite names a dataset's experiment by its first author and year.
+var initials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(-?\p{Lu}\pL{0,2}\.\s*)+`) })
+var innerLetters = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\B[A-Z]+`) })
+
+// Cite names a dataset's experiment by its first author's family name and its year.
 func Cite(d export.Dataset) string {
-	name := cmp.Or(d.Author, d.Entry, d.ID)
+	family := initials().ReplaceAllString(d.Author, "")
+	if family == strings.ToUpper(family) && family != d.Author { // old entries have no small letters
+		family = innerLetters().ReplaceAllStringFunc(family, strings.ToLower)
+	}
+	name := cmp.Or(family, d.Author, d.Entry, d.ID)
 	if d.Year > 0 {
 		name += " " + strconv.Itoa(d.Year)
 	}

@@ -6,7 +6,9 @@ import (
 	"embed"
 	"html/template"
 	"io"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/x4eval/x4eval/export"
@@ -21,11 +23,12 @@ var templateFiles embed.FS
 var Style string
 
 // Templates parses the parts of the report that other pages can use too:
-// "facts" and "notes", which take a result, and "fit", which takes a [DatasetRow].
+// "facts" and "notes", which take a result, and "fit" and "remarks", which take a [DatasetRow].
 func Templates() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"reaction": ReactionHTML,
 		"datasets": DatasetRows,
+		"doi":      doiLink,
 		"number":   number,
 		"percent":  percent,
 	}).ParseFS(templateFiles, "*.html"))
@@ -44,6 +47,19 @@ type Report struct {
 	skipped  []skipped
 	version  string
 	invented bool
+}
+
+// CommandLine quotes the arguments so that a shell would take them as they are.
+func CommandLine(args []string) string {
+	plain := regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+	line := "x4eval"
+	for _, arg := range args {
+		if !plain.MatchString(arg) {
+			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+		line += " " + arg
+	}
+	return line
 }
 
 // A section keeps a result's text and none of its points.
@@ -80,7 +96,7 @@ func (rep *Report) Add(r *export.Result) ([]File, error) {
 	rep.mutex.Lock()
 	defer rep.mutex.Unlock()
 	rep.sections = append(rep.sections, section{
-		Name: r.Reaction.String() + " " + string(r.Yield), Summary: template.HTML(summary.String()), Body: template.HTML(body.String()),
+		Name: r.Title(), Summary: template.HTML(summary.String()), Body: template.HTML(body.String()),
 	})
 	rep.version, rep.invented = r.Version, rep.invented || r.Invented
 	return files, nil

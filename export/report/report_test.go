@@ -96,7 +96,7 @@ func TestLabelsStayInsideAndApart(t *testing.T) {
 		for _, view := range []View{{}, {Width: 300}, {XScale: Log, YScale: Log}, {MinMeV: 15, MaxMeV: 15.01, MinMb: 200, MaxMb: 201}, {MinMeV: 1e5}} {
 			for _, f := range []*Figure{
 				Curve(r, before, view), Uncertainty(r, before, view), Correlation(r, nil, view),
-				Scan([]string{"10%", "6%", "3%"}, []*export.Result{r, r, r}, *before, View{YScale: view.YScale}),
+				Scan([]string{"10%", "6%", "3%"}, []*export.Result{r, r, r}, *before),
 			} {
 				labels := labelsOf(f)
 				for i, l := range labels {

@@ -14,7 +14,6 @@ import (
 type DatasetRow struct {
 	export.Dataset
 	Citation       string
-	Link           string // to the publication, where it has a DOI
 	MinMeV, MaxMeV float64
 	Fit            *evaluate.DatasetFit // nil if it was left out, or nothing was fitted
 }
@@ -24,9 +23,6 @@ func DatasetRows(r *export.Result) []DatasetRow {
 	var rows []DatasetRow
 	for i, d := range slices.Concat(r.Used, r.LeftOut) {
 		row := DatasetRow{Dataset: d, Citation: Cite(d), MinMeV: math.Inf(1)}
-		if d.DOI != "" {
-			row.Link = (&url.URL{Scheme: "https", Host: "doi.org", Path: d.DOI}).String()
-		}
 		for _, p := range d.Points {
 			row.MinMeV, row.MaxMeV = min(row.MinMeV, p.EnergyMeV), max(row.MaxMeV, p.EnergyMeV)
 		}
@@ -36,6 +32,10 @@ func DatasetRows(r *export.Result) []DatasetRow {
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+func doiLink(doi string) string {
+	return (&url.URL{Scheme: "https", Host: "doi.org", Path: doi}).String()
 }
 
 // number gives a value to four digits, with no exponent for any ordinary energy.

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/export"
+	"github.com/x4eval/x4eval/export/report"
+	"github.com/x4eval/x4eval/pipeline"
+)
+
+func foldCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "fold",
+		Usage:     "average a cross section over a window, a beam or a spectrum",
+		ArgsUsage: "PATTERN...",
+		Description: examples(
+			"x4eval fold '100Mo(p,2n)99mTc' --window 10,22",
+			"x4eval fold 'natCu(p,X)*' --beam 30,0.8",
+			"x4eval fold '27Al(n,a)24Na' --spectrum reactor.csv --out aluminium",
+		),
+		Flags: analysisFlags(
+			&cli.StringFlag{Name: "window", Usage: "average evenly over the energies `LOW,HIGH`"},
+			&cli.StringFlag{Name: "beam", Usage: "average over a Gaussian beam with `MEAN,SD`"},
+			&cli.StringFlag{Name: "spectrum", TakesFile: true, Usage: "average over the spectrum in `FILE`"},
+		),
+		Action: runFold,
+	}
+}
+
+// foldSpectrum gives the spectrum, and says what it is.
+func foldSpectrum(c *cli.Context) (evaluate.Spectrum, string, error) {
+	switch window, beam, file := c.IsSet("window"), c.IsSet("beam"), c.IsSet("spectrum"); {
+	case window && !beam && !file:
+		low, high, err := energyRange(c, "window")
+		return evaluate.Window(low, high), fmt.Sprintf("a flat spectrum from %g to %g MeV", low, high), err
+	case beam && !window && !file:
+		mean, sd, err := energyPair(c, "beam")
+		if err == nil && sd >= mean {
+			err = usagef("--beam takes the mean energy, and then its standard deviation, which must be smaller")
+		}
+		return evaluate.Beam(mean, sd), fmt.Sprintf("a Gaussian beam of %g MeV with a standard deviation of %g MeV", mean, sd), err
+	case file && !window && !beam:
+		spectrum, err := pipeline.ReadSpectrum(c.String("spectrum"))
+		return spectrum, "the spectrum in " + filepath.Base(c.String("spectrum")) + ", a density that is linear between its rows", err
+	}
+	return evaluate.Spectrum{}, "", usagef("give one of --window, --beam and --spectrum")
+}
+
+func runFold(c *cli.Context) error {
+	spectrum, name, err := foldSpectrum(c)
+	if err != nil {
+		return err
+	}
+	query, options, err := question(c, false)
+	if err != nil {
+		return err
+	}
+	a := answer{remarks: []string{"Averaged over " + name + ". Nine reactions in ten happen between the two response energies."}}
+	a.sheet = newSheet("reaction", "sigma_mb", "unc_mb", "unc_percent", "mean_energy_mev", "response_from_mev", "response_to_mev", "outside_percent", "unsupported_percent")
+	err = eachMaterial(c, query, options, func(outcomes []pipeline.Outcome) {
+		for i := range outcomes {
+			outcomes[i].Try(func(r *export.Result) error {
+				average, err := r.Curve.Fold(r.Reaction.Projectile, spectrum)
+				if err != nil {
+					return err
+				}
+				if average.SigmaMb == 0 {
+					average.ResponseMeV = [2]float64{math.NaN(), math.NaN()}
+				}
+				a.add(r.Title(), average.SigmaMb, average.UncMb, 100*average.UncMb/average.SigmaMb, average.MeanMeV,
+					average.ResponseMeV[0], average.ResponseMeV[1], 100*average.Outside, 100*average.Unsupported)
+				return a.cover(c, r, func() []*report.Figure { return []*report.Figure{report.Fold(r, spectrum, average)} })
+			})
+		}
+	})
+	return errors.Join(err, a.deliver(c, "averages"))
+}

@@ -1,0 +1,68 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/exfor/nuclear"
+	"github.com/x4eval/x4eval/export"
+)
+
+// A Published curve is a table of a release, without the data behind it. The zero value is no curve.
+type Published struct {
+	Name string // of the release
+	Row  export.IndexRow
+	At   func(energiesMeV []float64) []evaluate.Value
+}
+
+func (p Published) sigmaMb(energyMeV float64) float64 { return p.At([]float64{energyMeV})[0].SigmaMb }
+
+func (p Published) trace(energy Axis) curveTrace {
+	if p.At == nil {
+		return nil
+	}
+	return p.At(Axis{Min: p.Row.MinMeV, Max: p.Row.MaxMeV, Log: energy.Log}.spread(400))
+}
+
+// Change draws one reaction as two releases have it, and the ratio of the
+// earlier curve to the later. One of the two may be missing.
+func Change(reaction nuclear.Reaction, before, after Published, view View) *Figure {
+	latest := cmp.Or(after.Row, before.Row)
+	f := titledFigure("change", "the curve before and after", heading{reaction: reaction, yield: latest.Yield, invented: latest.Invented}, view.width())
+	energy := Axis{Min: min(latest.MinMeV, cmp.Or(before.Row.MinMeV, latest.MinMeV)), Max: max(latest.MaxMeV, before.Row.MaxMeV)}
+	energy.Log = energy.wide()
+	energy = energy.within(0, 0).padded(0.03)
+	early, now := before.trace(energy), after.trace(energy)
+
+	rows, units := []row{{sigmaTitle, view.sigmaAxis([]curveTrace{early, now}, nil), view.panelHeight()}}, []func(float64) float64{millibarn}
+	if early != nil && now != nil {
+		reach := 3 * latest.TypicalSD
+		for _, v := range early {
+			if latest.MinMeV <= v.EnergyMeV && v.EnergyMeV <= latest.MaxMeV {
+				reach = max(reach, 1.2*math.Abs(math.Log(v.SigmaMb/after.sigmaMb(v.EnergyMeV))))
+			}
+		}
+		rows, units = append(rows, row{"Ratio to after", aroundOne(reach), 90}), append(units, after.sigmaMb)
+	}
+	for i, p := range f.stack(energy, rows...) {
+		if i > 0 {
+			early = slices.DeleteFunc(early, func(v evaluate.Value) bool { return v.EnergyMeV < latest.MinMeV || v.EnergyMeV > latest.MaxMeV })
+		}
+		p.traceBand(early, earlyBand, units[i])
+		p.traceBand(now, curveBand, units[i])
+		p.traceLine(early, earlyPen, early.sigmas(0, units[i]))
+		p.traceLine(now, curvePen, now.sigmas(0, units[i]))
+		p.finish()
+	}
+	var keys []key
+	if before.At != nil {
+		keys = append(keys, key{name: "Before (" + before.Name + "), ±2σ", line: earlyPen, band: earlyBand})
+	}
+	if after.At != nil {
+		keys = append(keys, key{name: "After (" + after.Name + "), ±2σ", line: curvePen, band: curveBand})
+	}
+	f.legendLines(keys)
+	return f
+}

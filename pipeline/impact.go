@@ -1,0 +1,101 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/export"
+	"github.com/x4eval/x4eval/pipeline/curate"
+	"github.com/x4eval/x4eval/pipeline/store"
+)
+
+// SelectOne gives the selection of a query that names one reaction in full.
+func SelectOne(ctx context.Context, snapshot *store.Snapshot, query Query) (*curate.Selection, error) {
+	selections, err := Select(ctx, snapshot, query)
+	if err != nil {
+		return nil, err
+	}
+	if len(selections) != 1 {
+		return nil, fmt.Errorf("%v names %d evaluations, and not one", query.Patterns, len(selections))
+	}
+	return selections[0], nil
+}
+
+// An ImpactStudy asks what one experiment does for the evaluation of one reaction.
+type ImpactStudy struct {
+	Query         Query
+	IDs           []string // of the experiment; none for the query's own tables
+	Uncertainties []curate.Uncertainty
+	With, Without evaluate.Options
+}
+
+// An Impact is the evaluations that an [ImpactStudy] compares.
+type Impact struct {
+	Datasets      []export.Dataset // of the experiment
+	With, Without *export.Result
+	Scan          []*export.Result // for each of the study's uncertainties
+}
+
+// Run gives each evaluation as `evaluate` would with the matching flags, but
+// keeps one kind of yield, so that they are all of the same quantity.
+func (s ImpactStudy) Run(ctx context.Context, snapshot *store.Snapshot) (*Impact, error) {
+	with, err := fitOne(ctx, snapshot, s.Query, s.With)
+	if err != nil {
+		return nil, err
+	}
+	impact := Impact{With: with.Result}
+	var ids []string
+	for i, d := range with.Used {
+		if slices.ContainsFunc(s.IDs, d.Is) || len(s.IDs) == 0 && d.Own {
+			impact.Datasets, ids = append(impact.Datasets, with.Result.Used[i]), append(ids, d.ID())
+		}
+	}
+	for _, id := range s.IDs {
+		if !slices.ContainsFunc(with.Used, func(d curate.Dataset) bool { return d.Is(id) }) {
+			return nil, fmt.Errorf("%w: %s uses none of %s; 'x4eval select --all' shows what it has", evaluate.ErrRefused, with.Title(), id)
+		}
+	}
+	if len(ids) == 0 {
+		return nil, fmt.Errorf("%w: %s uses none of your own; 'x4eval select --all' says why", evaluate.ErrRefused, with.Title())
+	}
+
+	query := s.Query
+	query.Options.Yield, query.Warn = with.Yield, nil
+	without := query
+	without.Options.Exclude = slices.Concat(query.Options.Exclude, s.IDs, ids)
+	outcome, err := fitOne(ctx, snapshot, without, s.Without)
+	if err != nil {
+		return nil, fmt.Errorf("without %s: %w", strings.Join(ids, ", "), err)
+	}
+	impact.Without = outcome.Result
+	for _, unc := range s.Uncertainties {
+		query.Options.SetUnc = map[string]curate.Uncertainty{}
+		maps.Copy(query.Options.SetUnc, s.Query.Options.SetUnc)
+		for _, id := range ids {
+			query.Options.SetUnc[id] = unc // the most specific ID wins
+		}
+		if outcome, err = fitOne(ctx, snapshot, query, s.With); err != nil {
+			return nil, err
+		}
+		impact.Scan = append(impact.Scan, outcome.Result)
+	}
+	return &impact, nil
+}
+
+func fitOne(ctx context.Context, snapshot *store.Snapshot, query Query, options evaluate.Options) (Outcome, error) {
+	selection, err := SelectOne(ctx, snapshot, query)
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome := Fit(ctx, selection, options)
+	return outcome, outcome.Err
+}
+
+// FitKey is equal for two fits exactly when their data and options are.
+func FitKey(problem evaluate.Problem, options evaluate.Options) string {
+	return fingerprint(problem, options)
+}

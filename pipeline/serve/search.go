@@ -1,0 +1,196 @@
+package serve
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/exfor"
+	"github.com/x4eval/x4eval/exfor/nuclear"
+	"github.com/x4eval/x4eval/export"
+	"github.com/x4eval/x4eval/pipeline"
+	"github.com/x4eval/x4eval/pipeline/store"
+)
+
+// mostListed bounds the rows of a list, and with them the work of one search.
+const mostListed = 600
+
+// datasetID matches an entry, a subentry or a dataset. Its groups together are the entry or subentry.
+var datasetID = regexp.MustCompile(`^([0-9A-Z][0-9]{4})(?:\.?([0-9]{3})(?:\..)?)?$`)
+
+type searchPage struct {
+	Fields      url.Values
+	Projectiles []nuclear.Projectile
+	Searched    bool
+	Problem     string
+
+	Entries   []store.Publication
+	Reactions []reactionRow
+	Cut       bool   // the list is not complete
+	Graded    bool   // the reactions were fitted
+	GradeLink string // to the same list, with grades
+	Invented  bool
+}
+
+type reactionRow struct {
+	pipeline.Extent
+	Link      string
+	Grade     evaluate.Grade // empty if there is no curve
+	TypicalSD float64
+	Refusal   string
+}
+
+func (s *server) search(r *request) (*reply, error) {
+	if err := r.only("target", "projectile", "product", "by", "graded"); err != nil {
+		return nil, err
+	}
+	field := func(name string) string { return strings.TrimSpace(r.query.Get(name)) }
+	page := &searchPage{Fields: r.query, Projectiles: nuclear.Projectiles[:], Graded: field("graded") != ""}
+	named := field("target")+field("projectile")+field("product") != ""
+	if page.Searched = named || field("by") != ""; !page.Searched {
+		return s.page("search", "Search", page)
+	}
+	pattern, err := searchPattern(field("target"), field("projectile"), field("product"))
+	if err != nil {
+		return nil, badRequestf("%w.", err)
+	}
+	var ids []string // of which a reaction must have a dataset, unless there are none
+	if id := datasetID.FindStringSubmatch(strings.ToUpper(field("by"))); id != nil {
+		ids = []string{id[1] + id[2]}
+	} else if field("by") != "" {
+		entries, err := r.snapshot.EntriesBy(field("by"))
+		if err != nil {
+			return nil, err
+		}
+		if !named || len(entries) == 0 {
+			page.Entries, page.Cut = entries[:min(len(entries), mostListed)], len(entries) > mostListed
+			return s.page("search", "Search", page)
+		}
+		for _, entry := range entries {
+			ids = append(ids, entry.Entry)
+		}
+	}
+	if err := s.list(r, pattern, ids, page); err != nil {
+		return nil, err
+	}
+	if len(page.Reactions) == 1 && pattern.Named() {
+		return &reply{redirect: reactionLink(pattern.Reaction, "")}, nil
+	}
+	if len(page.Reactions) > 0 && !page.Graded && !page.Cut {
+		page.GradeLink = "/?" + r.URL.RawQuery + "&graded=1"
+	}
+	return s.page("search", "Search", page)
+}
+
+var bareElement = regexp.MustCompile(`^[A-Za-z]{1,2}$`)
+
+// searchPattern reads the form's fields. The first may hold a whole reaction,
+// and an element's symbol alone stands for the natural target.
+func searchPattern(target, projectile, product string) (nuclear.Pattern, error) {
+	text := target
+	if !strings.Contains(target, "(") {
+		if bareElement.MatchString(target) {
+			target += "-nat"
+		}
+		text = cmp.Or(target, "*") + "(" + cmp.Or(projectile, "*") + ",*)" + cmp.Or(product, "*")
+	}
+	return nuclear.ParsePattern(text)
+}
+
+// materialsOf limits a query to the targets and projectiles of some entries or subentries.
+func materialsOf(snapshot *store.Snapshot, ids []string) (func(nuclear.Nuclide, nuclear.Projectile) bool, error) {
+	materials := map[store.Material]bool{}
+	for _, id := range ids {
+		summaries, err := snapshot.Summaries(store.Filter{Entry: id[:exfor.EntryIDLength]})
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range summaries {
+			materials[store.Material{Target: m.Reaction.Target, Projectile: m.Reaction.Projectile}] = true
+		}
+	}
+	return func(target nuclear.Nuclide, projectile nuclear.Projectile) bool {
+		return materials[store.Material{Target: target, Projectile: projectile}]
+	}, nil
+}
+
+// list fills the page with the pattern's reactions. Given IDs, it keeps those that have a dataset of one.
+func (s *server) list(r *request, pattern nuclear.Pattern, ids []string, page *searchPage) (err error) {
+	query := pipeline.Query{Patterns: []nuclear.Pattern{pattern}, Rules: s.Rules}
+	if ids != nil {
+		if query.Only, err = materialsOf(r.snapshot, ids); err != nil {
+			return err
+		}
+	}
+	for material, err := range pipeline.Materials(r.Context(), r.snapshot, query) {
+		if err != nil {
+			return err
+		}
+		twins := map[nuclear.Reaction]int{}
+		for _, selection := range material.Selections {
+			twins[selection.Reaction]++
+		}
+		for _, selection := range material.Selections {
+			if len(selection.Used) == 0 && selection.Refused != nil {
+				page.Problem = selection.Refused.Error()
+			}
+			if len(selection.Used) == 0 || ids != nil && !slices.ContainsFunc(ids, selection.Mentions) {
+				continue
+			}
+			if page.Cut = len(page.Reactions) == mostListed; page.Cut {
+				return nil
+			}
+			row := reactionRow{Extent: pipeline.ExtentOf(selection), Link: reactionLink(selection.Reaction, "")}
+			if twins[selection.Reaction] > 1 {
+				row.Link = reactionLink(selection.Reaction, selection.Yield)
+			}
+			if page.Graded {
+				row.grade(s.fits.fit(r.Context(), selection, evaluate.Robust))
+			}
+			page.Reactions, page.Invented = append(page.Reactions, row), page.Invented || selection.Invented
+		}
+	}
+	return r.Context().Err()
+}
+
+func (row *reactionRow) grade(outcome pipeline.Outcome) {
+	switch outcome.Status() {
+	case export.Evaluated:
+		row.Grade, row.TypicalSD = outcome.Result.Curve.Grade, outcome.Result.Curve.TypicalSD
+	case export.Refused:
+		row.Refusal = "too little data"
+	case export.Failed:
+		row.Refusal = "the fit failed"
+	}
+}
+
+// entry shows the original text of an entry or subentry.
+func (s *server) entry(r *request) (*reply, error) {
+	if err := r.only(); err != nil {
+		return nil, err
+	}
+	id := datasetID.FindStringSubmatch(strings.ToUpper(r.PathValue("id")))
+	if id == nil {
+		return nil, badRequestf("%q is no entry, such as E2731, and no subentry, such as E2731002.", r.PathValue("id"))
+	}
+	entry, err := pipeline.LoadEntry(r.snapshot, id[1]+id[2])
+	if err != nil {
+		return nil, err
+	}
+	text, found := "", false
+	if entry != nil {
+		text, found = entry.Text(id[1] + id[2])
+	}
+	if !found {
+		return nil, notFoundf("The database has no %s.", id[1]+id[2])
+	}
+	const mostShown = 2 << 20
+	cut := len(text) > mostShown
+	if cut {
+		text = text[:strings.LastIndexByte(text[:mostShown], '\n')+1]
+	}
+	return s.page("entry", id[1]+id[2], map[string]any{"ID": id[1] + id[2], "Entry": id[1], "Citation": entry.Citation(), "Text": text, "Cut": cut})
+}

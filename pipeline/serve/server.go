@@ -1,0 +1,267 @@
+// Package serve shows the library in a browser.
+//
+// Each page is made whole on the server, from its URL alone and through the
+// same calls as the commands. A small script fetches the next state of a page
+// and shows it in place. Nothing here writes, selects or fits by itself.
+package serve
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"mime"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+	"github.com/x4eval/x4eval/export/report"
+	"github.com/x4eval/x4eval/pipeline/curate"
+	"github.com/x4eval/x4eval/pipeline/store"
+)
+
+// Options say what a server shows, and to whom.
+type Options struct {
+	DB      *store.DB
+	Rules   []curate.Rule // from x4eval.toml; they lie under every page's own choices
+	Flags   []string      // that a command needs to use the same database and rules
+	Library string        // the folder that `run` publishes to; empty for none
+	Hosts   []string      // names by which it may be reached, besides localhost and IP addresses
+	Log     func(message string)
+}
+
+// The limits of a request.
+const (
+	mostHeaderBytes = 64 << 10 // the URL included
+	mostWaiting     = 256
+	workTime        = 30 * time.Second // waiting included
+	readTime        = 10 * time.Second
+)
+
+//go:embed assets templates
+var files embed.FS
+
+var functions = template.FuncMap{
+	"link":  reactionLink,
+	"title": titleHTML,
+	"projectile": func(p nuclear.Projectile) string {
+		return map[nuclear.Projectile]string{
+			nuclear.Gamma: "photon", nuclear.Neutron: "neutron", nuclear.Proton: "proton", nuclear.Deuteron: "deuteron",
+			nuclear.Triton: "triton", nuclear.Helion: "helium-3", nuclear.Alpha: "alpha",
+		}[p]
+	},
+	"list": func(items ...string) []string { return items },
+}
+
+type server struct {
+	Options
+	templates *template.Template
+	fits      *fitCache
+
+	// Few requests work at once, which bounds the memory. The others wait in turn.
+	working, waiting *semaphore.Weighted
+}
+
+func newServer(options Options) *server {
+	return &server{
+		Options:   options,
+		templates: template.Must(report.Templates().Funcs(functions).ParseFS(files, "templates/*.html")),
+		fits:      newFitCache(),
+		working:   semaphore.NewWeighted(int64(min(runtime.GOMAXPROCS(0)+1, 8))),
+		waiting:   semaphore.NewWeighted(mostWaiting),
+	}
+}
+
+// Serve answers on the listener until the context ends.
+func Serve(ctx context.Context, listener net.Listener, options Options) error {
+	web := &http.Server{
+		Handler:        newServer(options).handler(),
+		BaseContext:    func(net.Listener) context.Context { return ctx },
+		MaxHeaderBytes: mostHeaderBytes,
+		ReadTimeout:    readTime,
+		WriteTimeout:   2 * workTime,
+		IdleTimeout:    time.Minute,
+	}
+	defer context.AfterFunc(ctx, func() { web.Close() })()
+	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func (s *server) handler() http.Handler {
+	mux := http.NewServeMux()
+	for pattern, answer := range map[string]answerer{
+		"GET /{$}":                    s.search,
+		"GET /reaction":               s.reaction,
+		"GET /refit":                  s.refit,
+		"GET /download/{kind}":        s.download,
+		"GET /entry/{id}":             s.entry,
+		"GET /releases":               s.releases,
+		"GET /releases/{name}":        s.release,
+		"GET /releases/{name}/change": s.change,
+		"GET /":                       func(*request) (*reply, error) { return nil, notFoundf("There is no such page.") },
+	} {
+		mux.Handle(pattern, s.bounded(answer))
+	}
+	mux.HandleFunc("GET /assets/report.css", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeContent(w, r, "report.css", time.Time{}, strings.NewReader(report.Style))
+	})
+	assets, _ := fs.Sub(files, "assets") // which fails only for a malformed name
+	mux.Handle("GET /assets/{file}", http.StripPrefix("/assets", http.FileServerFS(assets)))
+	return s.guarded(mux)
+}
+
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// guarded turns away what no page of ours would send.
+func (s *server) guarded(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		w.Header().Set("Cache-Control", "no-store")
+		switch {
+		case !s.knownAs(r.Host):
+			http.Error(w, "This server doesn't go by that name. Start it with --allow-host NAME.", http.StatusMisdirectedRequest)
+		case r.Header.Get("Sec-Fetch-Site") == "cross-site" && r.Header.Get("Sec-Fetch-Dest") != "document":
+			http.Error(w, "Other sites may link here, but not fetch from here.", http.StatusForbidden)
+		case r.ContentLength != 0 && r.Method == http.MethodGet:
+			http.Error(w, "No request here has a body.", http.StatusRequestEntityTooLarge)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// knownAs stops a foreign site from reading ours by pointing its own name at
+// this machine. An IP address can't be pointed anywhere, so any will do.
+func (s *server) knownAs(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	_, err := netip.ParseAddr(name)
+	return err == nil || slices.ContainsFunc(append([]string{"localhost"}, s.Hosts...), func(known string) bool { return strings.EqualFold(known, name) })
+}
+
+// A request is one that has its turn, with its query parsed.
+type request struct {
+	*http.Request
+	query    url.Values
+	snapshot *store.Snapshot
+}
+
+// A reply is complete before any of it is sent, so a slow client holds no turn and no snapshot.
+type reply struct {
+	body     []byte
+	media    string
+	file     string // the name to save it under; empty to show it
+	redirect string
+}
+
+type answerer func(*request) (*reply, error)
+
+// A statusError is a fault of the request, which the client is told in full.
+type statusError struct {
+	error
+	status int
+}
+
+func badRequestf(format string, args ...any) error {
+	return statusError{fmt.Errorf(format, args...), http.StatusBadRequest}
+}
+
+func notFoundf(format string, args ...any) error {
+	return statusError{fmt.Errorf(format, args...), http.StatusNotFound}
+}
+
+func (s *server) bounded(answer answerer) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), workTime)
+		defer cancel()
+		status := http.StatusOK
+		out, err := s.inTurn(r.WithContext(ctx), answer)
+		if r.Context().Err() != nil {
+			return // the client has left
+		}
+		if err != nil {
+			out, status = s.failure(r, err, ctx.Err() != nil)
+		}
+		if out.redirect != "" {
+			http.Redirect(w, r, out.redirect, http.StatusSeeOther)
+			return
+		}
+		if out.file != "" {
+			w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": out.file}))
+		}
+		w.Header().Set("Content-Type", out.media)
+		w.WriteHeader(status)
+		_, _ = w.Write(out.body) // only the client could be told of a failure
+	})
+}
+
+func (s *server) inTurn(r *http.Request, answer answerer) (*reply, error) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil {
+		return nil, badRequestf("The address is malformed: %w.", err)
+	}
+	if !s.waiting.TryAcquire(1) {
+		return nil, statusError{errors.New("The server is busy. Try again soon."), http.StatusServiceUnavailable}
+	}
+	defer s.waiting.Release(1)
+	if err := s.working.Acquire(r.Context(), 1); err != nil {
+		return nil, err
+	}
+	defer s.working.Release(1)
+
+	// A snapshot for each request sees a nightly run whole or not at all.
+	snapshot, err := s.DB.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Close()
+	return answer(&request{Request: r, query: query, snapshot: snapshot})
+}
+
+// failure gives the page for an error. One of our own may name paths, so it goes to the log.
+func (s *server) failure(r *http.Request, err error, late bool) (*reply, int) {
+	fault, known := errors.AsType[statusError](err)
+	switch {
+	case late:
+		fault = statusError{fmt.Errorf("This took more than %v. The command line has no such limit.", workTime), http.StatusServiceUnavailable}
+	case !known:
+		s.Log(fmt.Sprintf("%s: %v", r.URL.RequestURI(), err))
+		fault = statusError{errors.New("Something went wrong. The server's log says what."), http.StatusInternalServerError}
+	}
+	out, err := s.page("error", http.StatusText(fault.status), fault.Error())
+	if err != nil {
+		out = &reply{body: []byte(fault.Error()), media: "text/plain; charset=utf-8"}
+	}
+	return out, fault.status
+}
+
+func (s *server) page(name, title string, content any) (*reply, error) {
+	var body bytes.Buffer
+	err := s.templates.ExecuteTemplate(&body, name, map[string]any{"Title": title, "HasLibrary": s.Library != "", "Content": content})
+	return &reply{body: body.Bytes(), media: "text/html; charset=utf-8"}, err
+}
+
+// only refuses a parameter that the page doesn't have, since a mistyped one would be silently without effect.
+func (r *request) only(names ...string) error {
+	for name := range r.query {
+		if !slices.Contains(names, name) {
+			return badRequestf("There is no parameter %q here.", name)
+		}
+	}
+	return nil
+}
