@@ -3,6 +3,7 @@ SAMPLE   := testdata/sample
 EXFOR    ?= $(SAMPLE)
 OUT      ?= out/$(if $(filter $(SAMPLE),$(EXFOR)),sample,exfor)
 PACKAGES := ./... ./testdata/generate
+PYTHON    = $(shell git ls-files '*.py')
 PLATFORM  = $(shell go env GOOS)-$(shell go env GOARCH)
 
 .PHONY: build install test lint bench run dist clean
@@ -19,6 +20,10 @@ test:
 lint:
 	go vet $(PACKAGES)
 	golangci-lint run $(PACKAGES)
+	shellcheck .ci/run $$(git ls-files '*.sh')
+	ruff check --no-cache $(PYTHON)
+	ruff format --no-cache --check $(PYTHON)
+	mypy --strict --ignore-missing-imports --cache-dir /dev/null $(PYTHON)
 
 bench:
 	go test -run '^$$' -bench . -benchmem ./...

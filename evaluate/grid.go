@@ -36,7 +36,7 @@ func (e *Evaluation) march(grid []float64, toMeV, tolerance float64) []float64 {
 // chordError gives the largest relative error of the straight line between two energies.
 func (e *Evaluation) chordError(fromMeV, toMeV float64) float64 {
 	low, high := e.SigmaMb(fromMeV), e.SigmaMb(toMeV)
-	shares := []float64{0.2, 0.5, 0.8}
+	shares := []float64{0.1, 0.23, 0.37, 0.5, 0.63, 0.77, 0.9}
 	if low == 0 { // a chord from zero is worst at its foot
 		shares[0] = 0.01
 	}

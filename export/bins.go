@@ -12,8 +12,11 @@ import (
 // The covariance is first taken on fine cells, and neighbours are then merged
 // for as long as the merged bin stands for each of its cells.
 const (
-	validCells = 96 // in the valid range
+	validCells = 64 // in the valid range, before any is halved
 	footCells  = 4  // between the onset and the valid range; they always form one bin
+
+	maxHalvings    = 5
+	maxCellSDRatio = 1.08 // between the standard deviations at a cell's middle and at its edges
 
 	maxSDRatio     = 1.12 // between a bin's standard deviation and a cell's, either way
 	minCorrelation = 0.95 // of a bin's error with a cell's
@@ -55,20 +58,37 @@ func (t *Table) cellEdges() []float64 {
 			validMeV = append(validMeV, v.EnergyMeV)
 		}
 	}
-	var edgesMeV []float64
-	for i := range footCells {
-		edgesMeV = append(edgesMeV, Round(first+(validMeV[0]-first)*float64(i)/footCells))
-	}
+	var coarseMeV []float64
 	next, done := 0.0, 0.0 // in cells from the start of the valid range
 	for i, upper := range validMeV[1:] {
 		step := math.Log(upper / validMeV[i])
 		share := validCells / 2 * (step/math.Log(last/validMeV[0]) + 1/float64(len(validMeV)-1))
 		for ; next < min(done+share, validCells); next++ {
-			edgesMeV = append(edgesMeV, Round(validMeV[i]*math.Exp(step*(next-done)/share)))
+			coarseMeV = append(coarseMeV, Round(validMeV[i]*math.Exp(step*(next-done)/share)))
 		}
 		done += share
 	}
+
+	var edgesMeV []float64
+	for i := range footCells {
+		edgesMeV = append(edgesMeV, Round(first+(validMeV[0]-first)*float64(i)/footCells))
+	}
+	coarse := t.Curve.At(append(coarseMeV, last))
+	for i, upper := range coarse[1:] {
+		edgesMeV = t.appendCells(edgesMeV, coarse[i], upper, maxHalvings)
+	}
 	return slices.Compact(append(edgesMeV, last))
+}
+
+// appendCells appends a cell's lower edge, or its halves' where the uncertainty changes fast.
+func (t *Table) appendCells(edgesMeV []float64, lower, upper evaluate.Value, halvings int) []float64 {
+	if halvings > 0 {
+		middle := t.Curve.At([]float64{Round((lower.EnergyMeV + upper.EnergyMeV) / 2)})[0]
+		if max(lower.SDLog, upper.SDLog) > maxCellSDRatio*middle.SDLog || middle.SDLog > maxCellSDRatio*min(lower.SDLog, upper.SDLog) {
+			return t.appendCells(t.appendCells(edgesMeV, lower, middle, halvings-1), middle, upper, halvings-1)
+		}
+	}
+	return append(edgesMeV, lower.EnergyMeV)
 }
 
 // areas integrates the table, interpolated linearly, between successive edges inside it.

@@ -24,18 +24,10 @@ type Table struct {
 // value is negative or not finite.
 func Tabulate(r *Result, energiesMeV []float64) (*Table, error) {
 	t := &Table{Result: r, onGrid: len(energiesMeV) == 0}
-	if t.onGrid {
-		energiesMeV = grid(r.Curve)
-	}
-	t.Values = r.Curve.At(energiesMeV)
-	if t.onGrid {
-		for i, energy := range energiesMeV {
-			t.Values[i].EnergyMeV = Round(energy)
-		}
-		t.Values = slices.CompactFunc(t.Values, func(a, b evaluate.Value) bool { return a.EnergyMeV == b.EnergyMeV })
-		if len(t.Values) < 2 {
-			return nil, fmt.Errorf("the curve's energies don't differ in their first %d digits", digits)
-		}
+	if !t.onGrid {
+		t.Values = r.Curve.At(energiesMeV)
+	} else if t.Values = onGrid(r.Curve); len(t.Values) < 2 {
+		return nil, fmt.Errorf("the curve's energies don't differ in their first %d digits", digits)
 	}
 	for _, v := range t.Values {
 		if upper := v.UpperMb(); !(v.SigmaMb >= 0 && v.SDLog >= 0) || math.IsNaN(upper) || math.IsInf(upper, 0) {
@@ -45,18 +37,24 @@ func Tabulate(r *Result, energiesMeV []float64) (*Table, error) {
 	return t, nil
 }
 
-// grid rounds the energies before the curve is read at them, so that printing
-// moves no point off the curve. The onset and the ends of the valid range stay
-// exact, since rounding could carry them across and change their flags.
-func grid(curve *evaluate.Evaluation) []float64 {
-	const roundingMargin = 1e-5
-	energiesMeV := curve.Grid(Tolerance - roundingMargin)
+// onGrid rounds the energies before the curve is read at them, so that printing
+// moves no point off the curve. Rounding must not lift the onset above zero,
+// nor make extrapolations of the ends of the valid range.
+func onGrid(curve *evaluate.Evaluation) []evaluate.Value {
+	const margin = 0.97 // for what lies between the energies that Grid tries
+	energiesMeV := curve.Grid(margin * Tolerance)
 	for i, energy := range energiesMeV {
-		if energy != curve.OnsetMeV && energy != curve.MinMeV && energy != curve.MaxMeV {
-			energiesMeV[i] = Round(energy)
+		energiesMeV[i] = Round(energy)
+	}
+	values := curve.At(slices.Compact(energiesMeV))
+	values[0] = curve.At([]float64{curve.OnsetMeV})[0]
+	values[0].EnergyMeV = energiesMeV[0]
+	for i, minMeV := 1, Round(curve.MinMeV); i < len(values); i++ {
+		if values[i].EnergyMeV == minMeV || i == len(values)-1 {
+			values[i].Flag = ""
 		}
 	}
-	return energiesMeV
+	return values
 }
 
 // Peak gives the largest of the values.

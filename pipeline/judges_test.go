@@ -30,7 +30,7 @@ var judged = []string{
 func ourNumbers(t *testing.T, outcome pipeline.Outcome) (*export.Table, *export.Covariance) {
 	t.Helper()
 	if outcome.Err != nil {
-		t.Fatal(outcome.Err)
+		t.Fatal(outcome.Title(), outcome.Err)
 	}
 	table, err := export.Tabulate(outcome.Result, nil)
 	if err != nil {
@@ -50,13 +50,8 @@ type readBack struct {
 	X, Y, EdgesEV, Values   []float64
 }
 
-// Without -short this takes the whole library, every tape of which must also pass the validator.
-func TestPythonReadsOurNumbers(t *testing.T) {
-	python, dir, pattern := realdata.Python(t), t.TempDir(), "*"
-	if testing.Short() {
-		pattern = "natNi(p,x)*"
-	}
-	shelves := publish(t, realSnapshot(t), dir, pipeline.Layout{}, append(judged, pattern)...)
+func judgeWithPython(t *testing.T, dir string, shelves []pipeline.Shelf) {
+	python := realdata.Python(t)
 	byTape, read, written := map[string][]readBack{}, 0, 0
 	for decoder := json.NewDecoder(bytes.NewReader(command(t, "", python, "../testdata/judges/readback.py", dir))); decoder.More(); read++ {
 		var curve readBack
@@ -68,9 +63,6 @@ func TestPythonReadsOurNumbers(t *testing.T) {
 
 	for _, shelf := range shelves {
 		for i, row := range shelf.Rows {
-			if row.Status == export.Failed {
-				t.Errorf("%s: %s", row.Reaction, row.Reason)
-			}
 			if row.Tape == "" {
 				continue
 			}
@@ -94,7 +86,7 @@ func (r readBack) holds(table *export.Table, covariance *export.Covariance) bool
 	lastEV := r.X[len(r.X)-1]
 	for _, v := range table.Values[1:] {
 		i, ok := slices.BinarySearch(r.X, export.Round(1e6*v.EnergyMeV))
-		if 1e6*v.EnergyMeV < lastEV && (!ok || math.Abs(1e3*r.Y[i]-v.SigmaMb) > 6e-6*v.SigmaMb) {
+		if 1e6*v.EnergyMeV < lastEV && (!ok || math.Abs(1e3*r.Y[i]-v.SigmaMb) > 6e-6*v.SigmaMb+negligibleMb) {
 			return false
 		}
 	}

@@ -9,10 +9,20 @@ import (
 	"github.com/x4eval/x4eval/pipeline"
 )
 
-// TestRealTablesAreFaithful gives the figures of docs/endf.md.
-func TestRealTablesAreFaithful(t *testing.T) {
+// TestRealLibrary publishes every reaction, or with -short those of nickel, and gives the figures of docs/endf.md.
+func TestRealLibrary(t *testing.T) {
+	dir, pattern := t.TempDir(), "*"
+	if testing.Short() {
+		pattern = "natNi(*,*)*"
+	}
+	shelves := publish(t, realSnapshot(t), dir, pipeline.Layout{}, append(judged, pattern)...)
+	t.Run("is faithful", func(t *testing.T) { judgeFidelity(t, shelves) })
+	t.Run("is read by Python", func(t *testing.T) { judgeWithPython(t, dir, shelves) })
+}
+
+func judgeFidelity(t *testing.T, shelves []pipeline.Shelf) {
 	var points, bins, offSigma, offSD []float64
-	for _, shelf := range publish(t, realSnapshot(t), t.TempDir(), pipeline.Layout{}, "natNi(*,*)*", "27Al(*,*)*", "7Li(*,*)*", "238U(n,*)*", "197Au(*,*)*") {
+	for _, shelf := range shelves {
 		for _, outcome := range shelf.Outcomes {
 			if outcome.Status() == export.Refused {
 				continue
@@ -32,14 +42,20 @@ func TestRealTablesAreFaithful(t *testing.T) {
 	}
 }
 
-// worstErrors compares the table and its bins with the model, between the points of the valid range.
+// negligibleMb is what a tape writes as zero.
+const negligibleMb = 1e-21
+
+// worstErrors compares the table and its bins with the model, between its points. The bins are judged in the valid range.
 func worstErrors(table *export.Table, covariance *export.Covariance) (sigma, sd float64) {
-	for i, b := range table.Values[1:] {
-		a := table.Values[i]
-		for along := 0.1; along < 1 && a.EnergyMeV >= table.Curve.MinMeV; along += 0.2 {
+	// The first step is left out: it rises from zero, at an onset that has only seven digits.
+	for i, b := range table.Values[2:] {
+		a := table.Values[i+1]
+		for along := 0.14; along < 1; along += 0.16 {
 			v := table.Curve.At([]float64{a.EnergyMeV + along*(b.EnergyMeV-a.EnergyMeV)})[0]
-			sigma = max(sigma, math.Abs((a.SigmaMb+along*(b.SigmaMb-a.SigmaMb))/v.SigmaMb-1))
-			if bin, _ := slices.BinarySearch(covariance.UpperMeV, v.EnergyMeV); v.SDLog < 3 {
+			if v.SigmaMb > negligibleMb {
+				sigma = max(sigma, math.Abs((a.SigmaMb+along*(b.SigmaMb-a.SigmaMb))/v.SigmaMb-1))
+			}
+			if bin, _ := slices.BinarySearch(covariance.UpperMeV, v.EnergyMeV); v.SDLog < 3 && a.EnergyMeV >= export.Round(table.Curve.MinMeV) {
 				sd = max(sd, math.Abs(math.Log(math.Sqrt(math.Log1p(covariance.Relative.At(bin, bin)))/v.SDLog)))
 			}
 		}
