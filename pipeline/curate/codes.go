@@ -57,6 +57,8 @@ var (
 	massMethods  = []string{"AMS", "ASEP", "OLMS", "MASSP"}
 	// decayRadiations are the particles of PART-DET that come from a decay.
 	decayRadiations = []string{"DG", "AR", "B", "B+", "B-"}
+	// decayDetectors are the counters that samples are taken to.
+	decayDetectors = []string{"GEMUC", "PROPC", "NAICR", "GELI", "HPGE", "GE"}
 )
 
 // pions may stand in SF3, where they make up the charge.

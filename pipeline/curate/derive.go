@@ -59,6 +59,14 @@ func (s source) codes(keyword string) []string {
 	return codes
 }
 
+// words gives the comma-separated items of the codes under a keyword.
+func (s source) words(keyword string) (words []string) {
+	for _, code := range s.codes(keyword) {
+		words = append(words, strings.Split(code, ",")...)
+	}
+	return words
+}
+
 func (s source) derive(base Measurement) []Measurement {
 	code, err := exfor.ParseReaction(base.Code)
 	if err != nil {

@@ -17,9 +17,7 @@ func (s source) describe(m *Measurement) {
 	for _, code := range s.codes("STATUS") {
 		m.readStatus(code)
 	}
-	for _, code := range s.codes("METHOD") {
-		m.Methods = append(m.Methods, strings.Split(code, ",")...)
-	}
+	m.Methods = s.words("METHOD")
 	for _, code := range s.codes("MONITOR") {
 		m.Monitor = cmp.Or(m.Monitor, monitorName(code))
 	}
@@ -116,8 +114,11 @@ func (s source) describeProduct(m *Measurement, decays []decay) {
 	anyOf := func(codes, wanted []string) bool {
 		return slices.ContainsFunc(codes, func(code string) bool { return slices.Contains(wanted, code) })
 	}
-	detected := strings.Split(strings.Join(s.codes("PART-DET"), ","), ",")
-	byDecay := m.Decay != nil || product.State != nuclear.AllStates || anyOf(m.Methods, decayMethods) || anyOf(detected, decayRadiations)
+	detected := s.words("PART-DET")
+	// Old entries give a stack of foils and a counter as their only sign of activation.
+	stack := slices.Contains(m.Methods, "STTA") && detected == nil &&
+		!slices.ContainsFunc(s.words("DETECTOR"), func(code string) bool { return !slices.Contains(decayDetectors, code) })
+	byDecay := stack || m.Decay != nil || product.State != nuclear.AllStates || anyOf(m.Methods, decayMethods) || anyOf(detected, decayRadiations)
 	m.CountsProduct = m.Reaction.Channel == nuclear.Fission || anyOf(m.Methods, massMethods) ||
 		byDecay && !product.Stable() && product.HalfLifeS() > 1e-3
 }

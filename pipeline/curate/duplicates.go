@@ -84,6 +84,9 @@ func (d *Dataset) copies(other *Dataset, shared, values int) bool {
 	if shared >= 3 {
 		return 2*shared >= values
 	}
+	if d.Entry == other.Entry && !slices.Contains(other.Points, d.Points[0]) {
+		return false // another sample or method, with an error of its own
+	}
 	return shared == values && (d.Own || other.Own || slices.ContainsFunc(d.Authors, func(a string) bool {
 		return slices.ContainsFunc(other.Authors, func(b string) bool { return strings.EqualFold(Surname(a), Surname(b)) })
 	}))

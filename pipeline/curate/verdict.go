@@ -50,7 +50,7 @@ func (k *kinds) judge(ctx context.Context) verdict {
 	}
 	for _, d := range others {
 		if o := offsets[d]; o.LogRatio < -loneGap && o.Pull() < -lonePull {
-			v.lower[d] = fmt.Sprintf("it lies at %.0f%% of the cumulative data", 100*math.Exp(o.LogRatio))
+			v.lower[d] = fmt.Sprintf("it lies clearly lower than the cumulative data, at %.0f%%", 100*math.Exp(o.LogRatio))
 		}
 	}
 
@@ -67,10 +67,13 @@ func (k *kinds) judge(ctx context.Context) verdict {
 }
 
 // divide gives each unstated dataset to the kind that it lies nearer to. One
-// that can't be told apart stays with both.
+// that is within a standard deviation of the other kind stays with both.
 func (k *kinds) divide(ctx context.Context, v *verdict, fromCumulative map[*Dataset]evaluate.Offset, gap evaluate.Offset) {
 	for _, d := range k.independent {
-		v.lower[d] = "it is the independent yield, which is lower"
+		paired := slices.ContainsFunc(k.cumulative, func(c *Dataset) bool { return c.Entry == d.Entry })
+		if o := fromCumulative[d]; paired || o.Points == 0 || o.LogRatio < -leastGap/2 {
+			v.lower[d] = "it is the independent yield, which is lower than the cumulative"
+		}
 	}
 	fromIndependent := k.offsets(ctx, k.unstated, k.independent)
 	for _, d := range k.unstated {
@@ -79,16 +82,16 @@ func (k *kinds) divide(ctx context.Context, v *verdict, fromCumulative map[*Data
 		case c.Points == 0 && i.Points == 0:
 			continue
 		case i.Points == 0:
-			i.LogRatio = c.LogRatio - gap.LogRatio
+			i.LogRatio, i.SD = c.LogRatio-gap.LogRatio, c.SD
 		case c.Points == 0:
-			c.LogRatio = i.LogRatio + gap.LogRatio
+			c.LogRatio, c.SD = i.LogRatio+gap.LogRatio, i.SD
 		}
 		switch {
 		case i.LogRatio-c.LogRatio < leastGap: // at its energies the kinds agree
 		case c.LogRatio+i.LogRatio > 0:
-			v.followCumulative[d] = true
+			v.followCumulative[d] = i.LogRatio > i.SD
 			delete(v.lower, d)
-		default:
+		case c.LogRatio < -c.SD:
 			v.lower[d] = fmt.Sprintf("it lies at %.0f%% of the cumulative data, nearer to the independent", 100*math.Exp(c.LogRatio))
 		}
 	}

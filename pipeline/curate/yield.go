@@ -120,14 +120,16 @@ func (k *kinds) pool(yield nuclear.Yield) pool {
 	reasons := map[*Dataset]string{}
 	if yield == nuclear.Cumulative {
 		for d, how := range k.lower {
-			reasons[d] = "not cumulative: " + how + " (--yield independent)"
+			reasons[d] = how + " (--yield independent)"
 		}
 	} else {
 		for _, d := range k.cumulative {
 			reasons[d] = "cumulative: it includes the decay of parents (--yield cumulative)"
 		}
-		for d := range k.followCumulative {
-			reasons[d] = "of unstated kind, and it follows the cumulative data (--yield cumulative)"
+		for d, follows := range k.followCumulative {
+			if follows {
+				reasons[d] = "of unstated kind, and it follows the cumulative data (--yield cumulative)"
+			}
 		}
 	}
 	// The user added these to be used, and said nothing against it.

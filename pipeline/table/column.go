@@ -37,6 +37,13 @@ const (
 func (r role) numeric() bool     { return r >= energy && r <= correlatedUnc }
 func (r role) uncertainty() bool { return r >= energyUnc && r <= correlatedUnc }
 
+func (r role) takes(d dimension) bool {
+	if r == energy || r == energyUnc {
+		return d == energyUnit || d == fraction && r == energyUnc
+	}
+	return d == area || d == fraction && r != value
+}
+
 func (r role) String() string {
 	return [roles]string{
 		energy: "the energy", value: "the value", energyUnc: "the energy's uncertainty", totalUnc: "the total uncertainty",
@@ -173,7 +180,7 @@ func cutUnit(heading string) (name string, u unit) {
 
 func (c *column) missingUnit() error {
 	choices := "b, mb, ub, nb or pb"
-	if c.role == energy || c.role == energyUnc {
+	if c.role.takes(energyUnit) {
 		choices = "eV, keV, MeV or GeV"
 	}
 	if c.role.uncertainty() {

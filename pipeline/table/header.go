@@ -114,25 +114,16 @@ func (h *header) assign(quantity Quantity) {
 	}
 }
 
-// check refuses a header that leaves a meaning or a unit in doubt.
-func (h *header) check(quantity Quantity) error {
+// check refuses a header that leaves a meaning in doubt.
+func (h *header) check() error {
 	for i := range h.columns {
 		c := &h.columns[i]
-		want := area
-		if c.role == energy || c.role == energyUnc {
-			want = energyUnit
-		}
 		switch first := h.index[c.role]; {
 		case !c.role.numeric():
 		case first != i:
 			return fmt.Errorf("both %q and %q seem to hold %s; remove or rename one", h.columns[first].text, c.text, c.role)
 		case c.role == energy && c.centreOfMass:
 			return fmt.Errorf("%q is in the centre of mass; give the projectile's energy in the laboratory", c.text)
-		case c.role == value && quantity == Spectrum:
-			c.unit = unit{}
-		case c.role.uncertainty() && (c.unit.dimension == noUnit || c.unit.dimension == fraction): // its cells may say %
-		case c.unit.dimension != want:
-			return c.missingUnit()
 		}
 	}
 	return nil

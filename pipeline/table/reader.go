@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/width"
 )
 
 // Limits on a table.
@@ -68,7 +69,7 @@ func read(path string, quantity Quantity, each func(*reader)) (*header, error) {
 	}
 	defer file.Close()
 	r := &reader{file: path, quantity: quantity, quoted: bufio.NewReader(nil)}
-	r.lines = bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	r.lines = bufio.NewScanner(transform.NewReader(file, transform.Chain(unicode.BOMOverride(unicode.UTF8.NewDecoder()), width.Fold)))
 	r.lines.Buffer(nil, maxLineBytes)
 	r.lines.Split(scanAnyLines)
 
@@ -141,6 +142,11 @@ func opensQuote(text string) bool {
 
 func isComment(line string) bool {
 	line = strings.TrimLeft(line, " \t")
+	for _, failed := range [...]string{"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"} {
+		if strings.HasPrefix(line, failed) { // a spreadsheet's formula
+			return false
+		}
+	}
 	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, `"#`) || strings.HasPrefix(line, "//")
 }
 
@@ -178,7 +184,7 @@ func (r *reader) findHeader() (found bool) {
 		bare := strings.TrimLeft(strings.TrimPrefix(record, "//"), "#")
 		if r.header != nil {
 			if r.cells = r.split(record, r.separator); !isComment(record) && r.isRow() {
-				r.failIf(r.header.line, r.check(r.quantity))
+				r.failIf(r.header.line, r.check())
 				return r.err == nil
 			}
 			if r.addUnits(r.split(bare, r.separator)) {
@@ -233,13 +239,13 @@ func (r *reader) next() bool {
 }
 
 func (r *reader) checkWidth() bool {
-	switch width := len(r.columns); {
-	case len(r.cells) > width && r.separator == ',':
-		r.failf("%d cells under a header of %d; with decimal commas, separate the cells by semicolons", len(r.cells), width)
-	case len(r.cells) > width:
-		r.failf("%d cells under a header of %d", len(r.cells), width)
-	case len(r.cells) < width && r.separator == ' ' && width > 3 && !r.lacksOnlyText():
-		r.failf("%d cells under a header of %d, and blanks don't show which is missing; write - for it", len(r.cells), width)
+	switch want := len(r.columns); {
+	case len(r.cells) > want && r.separator == ',':
+		r.failf("%d cells under a header of %d; with decimal commas, separate the cells by semicolons", len(r.cells), want)
+	case len(r.cells) > want:
+		r.failf("%d cells under a header of %d", len(r.cells), want)
+	case len(r.cells) < want && r.separator == ' ' && want > 3 && !r.lacksOnlyText():
+		r.failf("%d cells under a header of %d, and blanks don't show which is missing; write - for it", len(r.cells), want)
 	}
 	return r.err == nil
 }
@@ -256,7 +262,8 @@ func (r *reader) cell(role role) string {
 	return ""
 }
 
-// number gives a cell in MeV or mb, or NaN for a blank. Per cent are of the reference.
+// number gives a cell in MeV or mb, or NaN for a blank. A unit in the cell wins
+// over the header's. Per cent are of the reference.
 func (r *reader) number(role role, reference float64) float64 {
 	text := r.cell(role)
 	if isBlank(text) {
@@ -266,19 +273,22 @@ func (r *reader) number(role role, reference float64) float64 {
 	u := c.unit
 	if role.uncertainty() {
 		text = strings.TrimSpace(strings.TrimPrefix(text, "±"))
-		if digits, ok := strings.CutSuffix(text, "%"); ok {
-			text, u = strings.TrimSpace(digits), percent
+	}
+	if at := strings.LastIndexAny(text, "0123456789.") + 1; at < len(text) {
+		if own, ok := units[strings.ToLower(strings.TrimSpace(text[at:]))]; ok {
+			text, u = strings.TrimSpace(text[:at]), own
 		}
 	}
 	x, ok := r.marks.parse(text, r.line)
 	switch {
 	case !ok:
 		r.failf("%q under %q is not a number", r.cell(role), c.text)
-	case u.dimension == noUnit && role.uncertainty():
+	case !role.numeric() || role == value && r.quantity == Spectrum:
+	case !role.takes(u.dimension):
 		r.failIf(r.header.line, c.missingUnit())
 	case u.dimension == fraction:
 		x *= u.factor * math.Abs(reference)
-	case u.dimension != noUnit:
+	default:
 		x *= u.factor
 	}
 	if math.IsInf(x, 0) || role.uncertainty() && x < 0 {
