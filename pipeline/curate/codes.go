@@ -44,7 +44,7 @@ var (
 
 // statusFlags gives the flag that each STATUS code earns, if any.
 var statusFlags = map[string]string{
-	"SPSDD": "superseded", "OUTDT": "outdated", "PRELM": "preliminary", "CURVE": FlagFromFigure, "DEP": "dependent",
+	"SPSDD": "superseded", "OUTDT": flagOutdated, "PRELM": "preliminary", "CURVE": FlagFromFigure, "DEP": "dependent",
 	"NCHKD": "unchecked", "RNORM": "renormalised", "CRCTD": "reworked",
 	"APRVD": "", "TABLE": "", "COREL": "", "UNOBT": "", "SUPPL": "", "RCALC": "",
 	// The file that it was converted from:

@@ -15,9 +15,11 @@ const (
 	isomerShare     = 0.9
 )
 
-// Flags that selection adds.
+// Flags that selection acts on.
 const (
 	flagCorrected = "corrected"
+	flagInverse   = "inverse-kinematics"
+	flagOutdated  = "outdated"
 	flagHalfLife  = "half-life"
 )
 
@@ -105,7 +107,11 @@ func optIn(reason string, kind Kind) string { return fmt.Sprintf("%s (--include 
 func (j judgement) matchState(d *Dataset, want nuclear.Nuclide) {
 	coded := d.Reaction.Product
 	if d.OddHalfLifeS > 0 {
-		d.note(fmt.Sprintf("its DECAY-DATA gives a half-life of %.3g s, which is not that of %s", d.OddHalfLifeS, coded))
+		which := "not that of " + coded.String()
+		if other, ok := d.stateByHalfLife(); ok {
+			which = "that of " + other.String()
+		}
+		d.note(fmt.Sprintf("its DECAY-DATA gives a half-life of %.3g s, which in NUBASE2020 is %s", d.OddHalfLifeS, which))
 	}
 	if d.Feeding == "" || coded.State == nuclear.AllStates || coded.Isomers() == 0 {
 		return
@@ -176,10 +182,18 @@ func separateStates(used []*Dataset, want nuclear.Nuclide) {
 		return
 	}
 	for _, d := range used {
-		for s := nuclear.Ground; s <= nuclear.M3 && d.OddHalfLifeS > 0; s++ {
-			if other := want.In(s); math.Abs(other.HalfLifeS()/d.OddHalfLifeS-1) < 0.1 {
-				d.leaveOut(fmt.Sprintf("its half-life is that of %s (--yield any pools it)", other))
-			}
+		if other, ok := d.stateByHalfLife(); ok {
+			d.leaveOut(fmt.Sprintf("its half-life is that of %s (--yield any pools it)", other))
 		}
 	}
+}
+
+// stateByHalfLife finds the state that a contradicting half-life belongs to.
+func (m *Measurement) stateByHalfLife() (nuclear.Nuclide, bool) {
+	for s := nuclear.Ground; s <= nuclear.M3 && m.OddHalfLifeS > 0; s++ {
+		if other := m.Reaction.Product.In(s); math.Abs(other.HalfLifeS()/m.OddHalfLifeS-1) < 0.1 {
+			return other, true
+		}
+	}
+	return nuclear.Nuclide{}, false
 }

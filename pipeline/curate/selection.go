@@ -157,6 +157,7 @@ func (s *Selection) describeFlags() []string {
 		{string(Partial), "Pooled on request, although other routes are open: %s."},
 		{string(IsomerFed), "Pooled, though counted with feeding from an isomer: %s."},
 		{flagHalfLife, "The compiled half-life contradicts the product's label in %s."},
+		{flagOutdated, "The compiler calls the normalisation out of date in %s."},
 		{flagCorrected, "Rescaled for a documented error: %s."},
 	} {
 		var ids []string

@@ -95,7 +95,7 @@ func (t *term) readCollision(code, leading exfor.Reaction) (ok bool) {
 	switch fired, _, _ := readParticle(leading.Projectile); {
 	case fired == t.beam:
 	case fired == target:
-		t.beam, t.flags = target, append(t.flags, "inverse-kinematics")
+		t.beam, t.flags = target, append(t.flags, flagInverse)
 	default:
 		t.exclude("its energies are those of another projectile")
 	}

@@ -15,7 +15,7 @@ import (
 func (b Branch) cumulative() bool { return b == Cumulative || b == ProbablyCumulative }
 
 // inferBranches reads a blank code as independent where the same entry also
-// gives a cumulative value.
+// gives a cumulative value, and for a fragment of an ion that was identified in flight.
 func inferBranches(all []Dataset) {
 	cumulative := map[string]bool{}
 	for i := range all {
@@ -24,7 +24,7 @@ func inferBranches(all []Dataset) {
 		}
 	}
 	for i := range all {
-		if d := &all[i]; d.Branch == Unstated && cumulative[d.Entry] {
+		if d := &all[i]; d.Branch == Unstated && !d.Own && (cumulative[d.Entry] || slices.Contains(d.Flags, flagInverse)) {
 			d.Branch = Independent
 		}
 	}
@@ -80,7 +80,7 @@ func poolYields(ctx context.Context, r nuclear.Reaction, all []Dataset, want nuc
 		return []pool{cumulative}
 	case want == nuclear.Independent, len(k.cumulative) == 0:
 		return []pool{independent}
-	case k.differ && both:
+	case k.apart && both:
 		return []pool{cumulative, independent}
 	case !cumulative.enough() && independent.enough():
 		independent.notes = append(independent.notes, "The cumulative data are too few to evaluate, so this is the independent yield.")
