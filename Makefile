@@ -29,7 +29,7 @@ bench:
 	go test -run '^$$' -bench . -benchmem ./...
 
 run: build
-	bin/x4eval run --db "$(OUT)/exfor.db" --source "$(EXFOR)" --out "$(OUT)/library"
+	bin/x4eval run --no-config --db "$(OUT)/exfor.db" --source "$(EXFOR)" --out "$(OUT)/library"
 	@echo "The results are in $(OUT)/library/current"
 
 dist:

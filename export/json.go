@@ -79,7 +79,7 @@ func (t *Table) JSON() ([]byte, error) {
 	}
 	c := t.Curve
 	out := resultJSON{
-		Reaction: t.Reaction.String(), Yield: t.Yield, Credit: Credit, Version: t.Version,
+		Reaction: t.Reaction.String(), Yield: t.Yield, Version: t.Version,
 		Model: c.Model, Theta: c.Theta, Stop: c.Stop,
 		Grade: c.Grade, Experiments: c.Experiments, Points: c.Points, TypicalSD: Round(c.TypicalSD),
 		ThresholdMeV: Round(c.ThresholdMeV), MinMeV: Round(c.MinMeV), MaxMeV: Round(c.MaxMeV),
@@ -87,7 +87,10 @@ func (t *Table) JSON() ([]byte, error) {
 		Covariance: covariance.json(), Used: datasetsJSON(t.Used), LeftOut: datasetsJSON(t.LeftOut),
 	}
 	if t.Invented {
-		out.Notice, out.Credit = InventedNotice, ""
+		out.Notice = InventedNotice
+	}
+	if t.FromEXFOR() {
+		out.Credit = Credit
 	}
 	for _, v := range t.Values {
 		out.Curve = append(out.Curve, valueJSON{v.EnergyMeV, Round(v.SigmaMb), Round(v.SDLog), Round(v.LowerMb()), Round(v.UpperMb()), v.Flag})

@@ -2,6 +2,7 @@ package export
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -107,7 +108,7 @@ func (r *Result) Provenance() []string {
 	for _, d := range r.LeftOut {
 		lines = append(lines, "Left out: "+d.Citation()+": "+d.Reason)
 	}
-	if !r.Invented {
+	if r.FromEXFOR() {
 		lines = append(lines, Credit)
 	}
 	return lines
@@ -119,6 +120,11 @@ func (r *Result) AppendProvenance(out []byte) []byte {
 		out = AppendComment(out, line)
 	}
 	return out
+}
+
+// FromEXFOR reports whether any of the data used need its [Credit]. A user's table has no date, and area Z is invented.
+func (r *Result) FromEXFOR() bool {
+	return slices.ContainsFunc(r.Used, func(d Dataset) bool { return d.Date != 0 && !strings.HasPrefix(d.Entry, "Z") })
 }
 
 // Date gives the newest date among the subentries used, as yyyymmdd; zero if none has one.

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/x4eval/x4eval/export"
+	"github.com/x4eval/x4eval/pipeline/release"
 )
 
 // The ledger lists the files that x4eval wrote in a folder, one "SHA-256 path" to a line.
@@ -67,8 +67,6 @@ func (f *Folder) open() error {
 
 func (f *Folder) locate(name string) string { return filepath.Join(f.dir, filepath.FromSlash(name)) }
 
-func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
-
 // Write puts files in place. Anybody else's file of the same name is renamed first.
 func (f *Folder) Write(files ...export.File) error {
 	f.mutex.Lock()
@@ -83,12 +81,12 @@ func (f *Folder) Write(files ...export.File) error {
 	}
 	defer ledger.Close()
 	for _, file := range files {
-		path, sum := f.locate(file.Path), checksum(file.Data)
+		path, sum := f.locate(file.Path), release.Checksum(file.Data)
 		old, err := os.ReadFile(path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			err = os.MkdirAll(filepath.Dir(path), 0o755)
-		case err == nil && checksum(old) != f.sums[file.Path] && checksum(old) != sum:
+		case err == nil && release.Checksum(old) != f.sums[file.Path] && release.Checksum(old) != sum:
 			err = f.setAside(path)
 		}
 		if err != nil {
@@ -145,7 +143,7 @@ func (f *Folder) supersedes(name string) bool {
 	}
 	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
 	switch folder, _, _ := strings.Cut(name, "/"); {
-	case path.Dir(name) == "endf":
+	case path.Dir(name) == "endf" || folder == "reports":
 		stem, _, _ = strings.Cut(stem, "_")
 	case folder == "covariances" || folder == "figures":
 		stem = stem[:max(strings.LastIndexAny(stem, "_-"), 0)]
@@ -165,7 +163,7 @@ func (f *Folder) Finish() error {
 			continue
 		}
 		switch old, err := os.ReadFile(f.locate(name)); {
-		case err != nil || checksum(old) != sum:
+		case err != nil || release.Checksum(old) != sum:
 			delete(f.sums, name)
 		case !f.supersedes(name):
 			earlier++

@@ -47,9 +47,12 @@ const negligibleMb = 1e-21
 
 // worstErrors compares the table and its bins with the model, between its points. The bins are judged in the valid range.
 func worstErrors(table *export.Table, covariance *export.Covariance) (sigma, sd float64) {
-	// The first step is left out: it rises from zero, at an onset that has only seven digits.
+	// Seven digits can't place the onset, or resolve a step of a few parts in a million.
 	for i, b := range table.Values[2:] {
 		a := table.Values[i+1]
+		if b.EnergyMeV < (1+1e-5)*a.EnergyMeV {
+			continue
+		}
 		for along := 0.14; along < 1; along += 0.16 {
 			v := table.Curve.At([]float64{a.EnergyMeV + along*(b.EnergyMeV-a.EnergyMeV)})[0]
 			if v.SigmaMb > negligibleMb {

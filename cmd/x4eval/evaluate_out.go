@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"runtime"
@@ -19,10 +20,17 @@ import (
 // mostDrawn is the most reactions that get figures without being asked.
 const mostDrawn = 200
 
+// The values of --report.
+const (
+	reportAuto   = "auto"
+	reportAlways = "always"
+	reportNever  = "never"
+)
+
 func reportFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{
-			Name: "report", Value: "auto",
+			Name: "report", Value: reportAuto,
 			Usage: fmt.Sprintf("make figures and report.html `WHEN`: always, never, or auto for up to %d reactions", mostDrawn),
 		},
 		figureFormatFlag(),
@@ -47,9 +55,10 @@ type output struct {
 	folder *pipeline.Folder
 	rows   []export.IndexRow
 
-	report  *report.Report // nil for none
-	always  bool
-	undrawn []*export.Result
+	when      string // to draw
+	formats   []report.Format
+	evaluated int
+	undrawn   [][]pipeline.Outcome // by material
 }
 
 // newOutput gives nil where there is no --out. It touches no file.
@@ -67,14 +76,10 @@ func newOutput(c *cli.Context) (*output, error) {
 		return nil, err
 	}
 	when := strings.ToLower(c.String("report"))
-	if !slices.Contains([]string{"auto", "always", "never"}, when) {
+	if !slices.Contains([]string{reportAuto, reportAlways, reportNever}, when) {
 		return nil, usagef("--report is auto, always or never, not %q", when)
 	}
-	o := &output{c: c, always: when == "always", folder: outFolder(c)}
-	if when != "never" {
-		o.report = &report.Report{Command: report.CommandLine(os.Args[1:]), Formats: formats}
-	}
-	return o, nil
+	return &output{c: c, folder: outFolder(c), when: when, formats: formats}, nil
 }
 
 func outFolder(c *cli.Context) *pipeline.Folder {
@@ -85,63 +90,72 @@ func (o *output) add(shelf pipeline.Shelf) error {
 	o.rows = append(o.rows, shelf.Rows...)
 	for _, outcome := range shelf.Outcomes {
 		o.folder.Claim(outcome)
-		switch {
-		case o.report == nil:
-		case outcome.Err != nil:
-			o.report.Skip(outcome.Title(), outcome.Err.Error())
-		default:
-			o.undrawn = append(o.undrawn, outcome.Result)
+		if outcome.Err == nil {
+			o.evaluated++
 		}
 	}
-	if err := o.folder.Write(shelf.Files...); err != nil {
+	if err := o.folder.Write(shelf.Files...); err != nil || o.when == reportNever {
 		return err
 	}
-	if o.always {
-		return o.draw()
+	o.undrawn = append(o.undrawn, shelf.Outcomes)
+	if o.evaluated <= mostDrawn {
+		return nil
 	}
-	if len(o.undrawn) > mostDrawn {
+	if o.when == reportAuto {
 		warnf(o.c, "no figures or report for more than %d reactions; --report always makes them", mostDrawn)
-		o.report, o.undrawn = nil, nil
+		o.when, o.undrawn = reportNever, nil
 	}
+	// One page of them all would be too large for a browser, and for our memory.
+	for _, outcomes := range o.undrawn {
+		if err := o.draw("reports/"+export.MaterialName(outcomes[0].Reaction)+".html", outcomes); err != nil {
+			return err
+		}
+	}
+	o.undrawn = nil
 	return nil
 }
 
-func (o *output) draw() error {
+// draw writes the outcomes' figures, and one page that shows them.
+func (o *output) draw(page string, outcomes []pipeline.Outcome) error {
+	rep := &report.Report{Command: report.CommandLine(os.Args[1:]), Formats: o.formats}
 	var pool errgroup.Group
 	pool.SetLimit(runtime.GOMAXPROCS(0))
-	for _, result := range o.undrawn {
+	for _, outcome := range outcomes {
 		pool.Go(func() error {
-			if err := o.c.Context.Err(); err != nil {
-				return err
-			}
-			figures, err := o.report.Add(result)
-			if err != nil {
-				return fmt.Errorf("drawing %s: %w", result.Title(), err)
-			}
 			var files []export.File
-			for _, figure := range figures {
-				files = append(files, export.File{Path: "figures/" + result.Stem() + figure.Suffix, Data: figure.Data})
+			drawn := outcome.Err == nil
+			outcome.Try(func(result *export.Result) error {
+				figures, err := rep.Add(result)
+				for _, figure := range figures {
+					files = append(files, export.File{Path: "figures/" + result.Stem() + figure.Suffix, Data: figure.Data})
+				}
+				return err
+			})
+			if outcome.Err != nil {
+				rep.Skip(outcome.Title(), outcome.Err.Error())
+				if drawn {
+					return fmt.Errorf("drawing %s: %w", outcome.Title(), outcome.Err)
+				}
 			}
 			return o.folder.Write(files...)
 		})
+		if o.c.Context.Err() != nil {
+			break
+		}
 	}
-	o.undrawn = nil
-	return pool.Wait()
+	var html bytes.Buffer
+	if err := cmp.Or(pool.Wait(), o.c.Context.Err(), rep.WriteHTML(&html)); err != nil {
+		return err
+	}
+	return o.folder.Write(export.File{Path: page, Data: html.Bytes()})
 }
 
 func (o *output) finish() error {
 	if err := o.folder.Write(export.File{Path: "index.csv", Data: export.Index(o.rows)}); err != nil {
 		return err
 	}
-	if o.report != nil {
-		var page bytes.Buffer
-		if err := o.draw(); err != nil {
-			return err
-		}
-		if err := o.report.WriteHTML(&page); err != nil {
-			return err
-		}
-		if err := o.folder.Write(export.File{Path: "report.html", Data: page.Bytes()}); err != nil {
+	if len(o.undrawn) > 0 {
+		if err := o.draw("report.html", slices.Concat(o.undrawn...)); err != nil {
 			return err
 		}
 	}

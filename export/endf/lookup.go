@@ -171,15 +171,15 @@ func (m *Material) stateOf(c *Curve, product nuclear.Nuclide, hasIsomer bool) nu
 		}
 		return nuclear.AllStates
 	}
+	if c.ExcitationEV == 0 { // it is not given, which leaves only the number
+		return nuclear.Ground + nuclear.State(min(max(c.Level, 1), 100))
+	}
 	// Level schemes differ by a few keV, and by more where an isomer's energy is a guess.
 	nearest, distanceEV := unknownState, max(0.2*c.ExcitationEV, 2e4)
 	for state := nuclear.M1; state <= nuclear.M3 && level(product.In(state)) <= product.Isomers(); state++ {
 		if d := math.Abs(excitationEV(product.In(state)) - c.ExcitationEV); d < distanceEV {
 			nearest, distanceEV = state, d
 		}
-	}
-	if nearest == unknownState && product.Isomers() == 1 && c.ExcitationEV == 0 {
-		return nuclear.M1
 	}
 	return nearest
 }

@@ -42,7 +42,7 @@ func TestReadNamesThePlace(t *testing.T) {
 	for tape, want := range map[string]string{
 		"":                            ErrNotENDF.Error(),
 		"energy,sigma\n1,2\n3,4\n5,6": ErrNotENDF.Error(),
-		sound[:81*200]:                "line 200: the tape is cut short",
+		sound[:81*50]:                 "line 50: the tape is cut short",
 		strings.Replace(sound, " 1.000000+0 3.000000+7", " 1.000000+0 3.00x000+7", 1): `line 4 (MAT 2825 MF 1 MT 451): " 3.00x000+7" is not`,
 		sound[:81*9] + strings.Repeat("x", 5000):                                      "line 10: ",
 	} {

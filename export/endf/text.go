@@ -34,9 +34,12 @@ func (t *Tape) label() string {
 // text gives the lines of MF1/MT451.
 func (t *Tape) text(m *Material) []string {
 	lines := t.fixedLines(m)
-	paragraphs := []string{export.Credit}
+	var paragraphs []string
 	if t.invented() {
-		paragraphs = []string{export.InventedNotice}
+		paragraphs = append(paragraphs, export.InventedNotice)
+	}
+	if slices.ContainsFunc(t.Evaluations, (*Evaluation).FromEXFOR) {
+		paragraphs = append(paragraphs, export.Credit)
 	}
 	paragraphs = append(paragraphs, "Evaluated by x4eval "+t.Evaluations[0].Version+". "+preamble)
 	for _, paragraph := range append(paragraphs, t.remarks...) {
@@ -76,7 +79,7 @@ func (t *Tape) fixedLines(m *Material) []string {
 	}
 	return []string{
 		fmt.Sprintf("%3d-%-2s-%3d %-11sEVAL-%-5s %s", m.Target.Z, m.Target.Symbol(), m.Target.A, "x4eval", month, "Automatic evaluation"),
-		fmt.Sprintf(" %-21sDIST-%-5s%23s%s", "Data from EXFOR", month, "", day),
+		fmt.Sprintf(" %-21sDIST-%-5s%23s%s", "Fit to measurements", month, "", day),
 		fmt.Sprintf("----%-18sMATERIAL %4d", "X4EVAL-1", m.Number),
 		"-----INCIDENT " + beams[m.Projectile].name + " DATA",
 		"------ENDF-6 FORMAT",
