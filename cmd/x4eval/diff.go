@@ -59,7 +59,7 @@ func findRelease(c *cli.Context, name string) (*release.Release, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return r, err
 	}
-	library, err := release.Look(cmp.Or(c.String("out"), defaultLibrary))
+	library, err := release.Look(c.String("out"))
 	if err != nil {
 		return nil, err
 	}

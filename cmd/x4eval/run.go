@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -15,8 +14,6 @@ import (
 	"github.com/x4eval/x4eval/pipeline/source"
 	"github.com/x4eval/x4eval/pipeline/store"
 )
-
-const defaultLibrary = "library"
 
 // defaultPatterns are the four reactions of Iwamoto 2020.
 var defaultPatterns = []string{"natNi(p,X)7Be", "natNi(p,X)22Na", "natNi(p,X)48Cr", "natNi(p,X)58Co"}
@@ -36,7 +33,7 @@ func runCommand() *cli.Command {
 			"x4eval run --dry-run",
 		),
 		Flags: append([]cli.Flag{
-			&cli.StringFlag{Name: "source", Usage: "follow this `PATH` or URL: a git repository, archive, folder or file", DefaultText: source.Default},
+			&cli.StringFlag{Name: "source", Usage: "follow this `PATH` or URL: a git repository, archive, folder or file", Value: source.Default},
 			&cli.StringFlag{Name: "pin", Usage: "follow this tag, branch or `COMMIT` of a git source"},
 			libraryFlag(),
 			tapesFlag(),
@@ -50,18 +47,39 @@ func runCommand() *cli.Command {
 }
 
 func libraryFlag() cli.Flag {
-	return &cli.StringFlag{Name: "out", Usage: "the `DIR` that holds the releases", DefaultText: defaultLibrary}
+	return &cli.StringFlag{Name: "out", Usage: "the `DIR` that holds the releases", Value: "library"}
 }
 
 func runOptions(c *cli.Context) (options pipeline.RunOptions, err error) {
-	patterns := c.Args().Slice()
-	if len(patterns) == 0 {
-		patterns = defaultPatterns
+	file, err := loadConfig(c)
+	if err != nil {
+		return options, err
 	}
+	// A flag that the user left out takes the file's value. A pin belongs to its source.
+	defaults := map[string]string{"source": file.Run.Source, "out": file.Run.Out, "tapes": file.Run.Tapes}
+	if !c.IsSet("source") {
+		defaults["pin"] = file.Run.Pin
+	}
+	for name, value := range defaults {
+		if c.IsSet(name) && c.String(name) == "" && name != "pin" {
+			return options, usagef("--%s is empty", name)
+		}
+		if !c.IsSet(name) && value != "" {
+			if err := c.Set(name, value); err != nil {
+				return options, err
+			}
+		}
+	}
+	patterns := defaultPatterns
+	if c.NArg() > 0 {
+		patterns = c.Args().Slice()
+	} else if len(file.Run.Patterns) > 0 {
+		patterns = file.Run.Patterns
+	}
+
 	options = pipeline.RunOptions{
-		SyncOptions: pipeline.SyncOptions{Source: cmp.Or(c.String("source"), source.Default), Pin: c.String("pin"), AllowShrink: c.Bool("allow-shrink")},
-		Out:         cmp.Or(c.String("out"), defaultLibrary),
-		DryRun:      c.Bool("dry-run"),
+		SyncOptions: pipeline.SyncOptions{Source: c.String("source"), Pin: c.String("pin"), AllowShrink: c.Bool("allow-shrink")},
+		Out:         c.String("out"), Keep: file.Run.Keep, HoldSigma: file.Run.HoldSigma, DryRun: c.Bool("dry-run"),
 	}
 	if options.Source == "-" {
 		return options, usagef("run can't follow standard input; 'x4eval ingest -' reads it once")
@@ -141,8 +159,8 @@ func runVerdict(c *cli.Context, options pipeline.RunOptions, report pipeline.Run
 	case err != nil || options.DryRun:
 		return err
 	case report.Held != nil:
-		return fmt.Errorf("release %s is held back; read %s, then publish it with 'x4eval run --accept'",
-			report.Held.Name, filepath.Join(report.Held.Dir, release.ChangesFile))
+		return fmt.Errorf("release %s is held back; read %s, then publish it with 'x4eval run --accept --out %s'",
+			report.Held.Name, filepath.Join(report.Held.Dir, release.ChangesFile), options.Out)
 	case len(report.Failed) > 0:
 		return fmt.Errorf("reactions that failed: %d; the rest are published", len(report.Failed))
 	case len(report.Update.Faults) > 0:

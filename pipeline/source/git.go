@@ -2,12 +2,14 @@ package source
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,7 +28,7 @@ const fetchedRef = "refs/fetched"
 
 var (
 	refName    = regexp.MustCompile(`^\w[\w./+@-]*$`)
-	fullCommit = regexp.MustCompile(`^[0-9a-f]{40}$`)
+	commitName = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
 )
 
 func openGit(ctx context.Context, location string, options Options) (*Source, error) {
@@ -71,29 +73,50 @@ func (c clone) fetch(ctx context.Context, location, pin string) (string, error) 
 	if _, err := c.run(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
 		return "", err
 	}
-	resolve := func(ref string) (string, error) { return c.run(ctx, "rev-parse", "--verify", ref+"^{commit}") }
-	if commit, err := resolve(fetchedRef); err == nil && commit == pin {
-		return commit, nil
+	resolve := func(name string) (string, error) { return c.run(ctx, "rev-parse", "--verify", name+"^{commit}") }
+	// Only what a finished fetch has reached is known to be whole.
+	hasPin := func() bool {
+		_, err := c.run(ctx, "merge-base", "--is-ancestor", pin, fetchedRef)
+		return err == nil
+	}
+	isCommit := commitName.MatchString(pin)
+	if isCommit && hasPin() {
+		return resolve(pin)
 	}
 
-	wanted := pin
-	if pin == "" {
-		wanted = "HEAD"
+	err := c.download(ctx, location, cmp.Or(pin, "HEAD"), 1)
+	if err == nil {
+		return resolve(fetchedRef)
 	}
-	if err := retry(ctx, location, func() error {
-		_, err := c.run(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head", "--", location, "+"+wanted+":"+fetchedRef)
-		if err == nil {
+	// A server knows no abbreviated commit, so that is looked for in the whole history.
+	if errors.Is(err, errNoSuchRef) && isCommit {
+		if err := c.download(ctx, location, "HEAD", math.MaxInt32); err != nil {
+			return "", err
+		}
+		if hasPin() {
+			return resolve(pin)
+		}
+	}
+	if errors.Is(err, errNoSuchRef) {
+		return "", fmt.Errorf("%s has no tag, branch or commit %s", Name(location), cmp.Or(pin, "at all"))
+	}
+	return "", err
+}
+
+var errNoSuchRef = errors.New("no such ref")
+
+// download fetches so many commits, back from a ref.
+func (c clone) download(ctx context.Context, location, ref string, depth int) error {
+	return retry(ctx, location, func() error {
+		_, err := c.run(ctx, "fetch", "--quiet", fmt.Sprint("--depth=", depth), "--no-tags", "--", location, "+"+ref+":"+fetchedRef)
+		switch {
+		case err == nil:
 			return nil
+		case strings.Contains(err.Error(), "couldn't find remote ref") || strings.Contains(err.Error(), "not our ref"):
+			return permanent{errNoSuchRef}
 		}
-		message := secrets.ReplaceAllString(err.Error(), "$1")
-		if strings.Contains(message, "couldn't find remote ref") && pin != "" && !fullCommit.MatchString(pin) {
-			return permanent{fmt.Errorf("it has no tag or branch %q; a commit needs all its 40 digits", pin)}
-		}
-		return errors.New(message)
-	}); err != nil {
-		return "", err
-	}
-	return resolve(fetchedRef)
+		return errors.New(secrets.ReplaceAllString(err.Error(), "$1"))
+	})
 }
 
 // removeLocks clears up after a git that was killed. The caller holds the

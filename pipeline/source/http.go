@@ -29,6 +29,8 @@ type edition struct {
 // A permanent error is one that trying again won't mend.
 type permanent struct{ error }
 
+func (p permanent) Unwrap() error { return p.error }
+
 // retry calls try until it succeeds, fails for good, or the delays run out.
 func retry(ctx context.Context, location string, try func() error) error {
 	for attempt := 0; ; attempt++ {

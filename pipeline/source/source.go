@@ -91,7 +91,7 @@ func Name(location string) string {
 }
 
 var (
-	secrets    = regexp.MustCompile(`(://)[^/]*@|\?.*`)
+	secrets    = regexp.MustCompile(`(://)[^/\s]*@|\?\S*`)
 	scpAddress = regexp.MustCompile(`^\w[\w.-]*@[\w.-]+:`)
 )
 
