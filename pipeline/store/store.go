@@ -9,6 +9,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -68,12 +69,25 @@ func open(path, mode string) (*DB, error) {
 	}
 	// database/sql never shares a connection between threads, so SQLite needs no mutex.
 	name := url.URL{Scheme: "file", Path: path, RawQuery: "mode=" + mode + "&_busy_timeout=1000&_sync=FULL&_mutex=no"}
-	pool, err := sql.Open("sqlite3", name.String())
-	if err != nil {
-		return nil, err
-	}
+	pool := sql.OpenDB(connector(name.String()))
 	pool.SetMaxIdleConns(runtime.GOMAXPROCS(0))
 	return &DB{path, pool}, nil
+}
+
+// A connector opens the database of this name.
+type connector string
+
+func (c connector) Connect(context.Context) (driver.Conn, error) { return c.Driver().Open(string(c)) }
+
+// Driver keeps the log's two files, emptied, when the last connection closes.
+// Without them, a user who may not write in the folder can't even read.
+func (connector) Driver() driver.Driver {
+	return &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
+		if _, err := conn.Exec("PRAGMA journal_size_limit = 0", nil); err != nil {
+			return err
+		}
+		return conn.SetFileControlInt("main", sqlite3.SQLITE_FCNTL_PERSIST_WAL, 1)
+	}}
 }
 
 // Path gives the absolute path of the file.

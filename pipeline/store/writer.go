@@ -60,7 +60,7 @@ func (w *Writer) begin() error {
 	if version == 0 {
 		prepare = "PRAGMA page_size = 16384"
 	}
-	if err := w.exec(prepare + "; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 0; BEGIN IMMEDIATE"); err != nil {
+	if err := w.exec(prepare + "; PRAGMA cache_size = -65536; BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
 	// Another writer may have been at work since the first look.
@@ -89,8 +89,8 @@ func (w *Writer) Commit() error {
 	if err := w.exec("COMMIT"); err != nil {
 		return err
 	}
-	// If a reader is in the way, the next writer makes the switch.
-	if err := w.exec(useLog); !errors.Is(err, errBusy) {
+	// If a reader is in the way, the next writer makes the switch. The first read creates the log's files.
+	if err := w.exec(useLog + "; PRAGMA user_version"); !errors.Is(err, errBusy) {
 		return err
 	}
 	return nil
