@@ -223,6 +223,7 @@ func TestStreamsThatAreRefused(t *testing.T) {
 	}{
 		"empty":              {strings.NewReader(""), exfor.ErrNotEXFOR},
 		"a table":            {unended("", "1,2\n"), exfor.ErrNotEXFOR},
+		"CR alone":           {strings.NewReader(strings.ReplaceAll(invented, "\n", "\r")), exfor.ErrSyntax},
 		"zeros":              {unended("", "\x00\x00"), exfor.ErrNotEXFOR},
 		"no ENDTRANS":        {strings.NewReader(tape + invented), exfor.ErrTruncated},
 		"tape within a tape": {strings.NewReader(tape + invented + tape + invented + "ENDTRANS\n"), exfor.ErrTruncated},

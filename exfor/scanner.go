@@ -96,6 +96,8 @@ func (s *Scanner) findEntry() error {
 	for inDictionary := false; ; {
 		err := s.readLine()
 		switch {
+		case s.number == 0:
+			return &ParseError{File: s.file, Err: fmt.Errorf("%w: it is empty", ErrNotEXFOR)}
 		case !s.isEXFOR && (errors.Is(err, io.EOF) || errors.Is(err, ErrLimit) || s.number > maxPreamble):
 			return &ParseError{File: s.file, Err: fmt.Errorf("%w: it doesn't begin with an ENTRY record", ErrNotEXFOR)}
 		case errors.Is(err, io.EOF) && s.wrapper != "":
@@ -192,6 +194,8 @@ func (s *Scanner) readLine() error {
 	line, err := s.in.ReadSlice('\n')
 	s.number++
 	switch {
+	case s.number == 1 && bytes.Contains(line, []byte("\rSUBENT ")):
+		return s.fault(ErrSyntax, "the lines end in CR alone; save the file with LF or CRLF")
 	case len(line) > MaxLineBytes:
 		return s.fault(ErrLimit, "the line is longer than %d bytes", MaxLineBytes)
 	case err == nil || errors.Is(err, io.EOF) && len(line) > 0:

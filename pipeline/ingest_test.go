@@ -11,12 +11,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/x4eval/x4eval/exfor/realdata"
@@ -217,7 +217,7 @@ func TestEveryFormGivesTheSameSelections(t *testing.T) {
 		t.Fatalf("only %d selections", len(want))
 	}
 	same := func(form string, got []*curate.Selection) {
-		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(curate.Selection{}, "Refused")); diff != "" {
+		if diff := cmp.Diff(want, got, cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
 			t.Errorf("%s: %s", form, diff)
 		}
 	}

@@ -264,7 +264,9 @@ func TestALargeMoveIsHeldBack(t *testing.T) {
 		}
 		n.wantReleases(releases)
 	}
-	entry := func(mb string) string { return inventedEntry("Z0001", 20000101, "5.", mb) }
+	entry := func(mb string) string {
+		return strings.Replace(inventedEntry("Z0001", 20000101, "5.", mb), "4-BE-7,,", "27-CO-57,IND,", 1)
+	}
 	night(entry("10."), false, 1)
 	night(entry("10.1"), false, 2)
 	night(entry("100."), true, 2)
@@ -277,5 +279,5 @@ func TestALargeMoveIsHeldBack(t *testing.T) {
 	noError(t, err)
 	night(entry("101."), false, 3)
 	n.wantSameAsFresh()
-	night(strings.Replace(entry("101."), ",,SIG", ",CUM,SIG", 1), true, 3)
+	night(strings.Replace(entry("101."), "IND", "CUM", 1), true, 3)
 }
