@@ -113,12 +113,12 @@ func (e *Evaluation) Fold(projectile nuclear.Projectile, s Spectrum) (Average, e
 	a.Unsupported = 1
 	if a.SigmaMb > 0 {
 		below := max(fluxBelow, rateBelow/a.SigmaMb)
-		switch {
-		case projectile == nuclear.Neutron && (e.ThresholdMeV <= 0 || e.ResonanceEndMeV > 0):
+		if e.diesAway() {
+			below = max(fluxBelow*lowestMb, rateBelow) / a.SigmaMb
+		}
+		if projectile == nuclear.Neutron && (e.ThresholdMeV <= 0 || e.ResonanceEndMeV > 0) {
 			// A few slow neutrons can outweigh all the fast ones, as σ rises like 1/v.
 			below = max(below, slowRate/a.SigmaMb)
-		case e.diesAway():
-			below = max(fluxBelow*lowestMb, rateBelow) / a.SigmaMb
 		}
 		a.Unsupported = min(below+max(fluxAbove, rateAbove/a.SigmaMb), 1)
 	}

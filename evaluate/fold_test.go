@@ -73,7 +73,7 @@ func TestFoldRefusesWhatNoDataSupport(t *testing.T) {
 	noThreshold.ThresholdMeV = 0
 	capture := fromFormula(flatSigma, oneScale)
 	capture.ThresholdMeV = 0
-	someThermal := Spectrum{[]float64{2e-8, 3e-8, 3e-8, 20, 20, 30}, []float64{1e5, 1e5, 0, 0, 1, 1}} // one neutron in 10,000
+	someThermal := Spectrum{[]float64{2e-8, 3e-8, 3e-8, 20, 20, 30}, []float64{1e6, 1e6, 0, 0, 1, 1}} // one neutron in 1,000
 	for _, c := range []struct {
 		name       string
 		curve      *Evaluation
@@ -87,7 +87,8 @@ func TestFoldRefusesWhatNoDataSupport(t *testing.T) {
 		{"below data that are still high", fromFormula(flatSigma, oneScale), nuclear.Proton, Window(0, 40), true},
 		{"below data that die away", fromFormula(rising, oneScale), nuclear.Neutron, Window(0, 40), false},
 		{"wholly below data that die away", fromFormula(rising, oneScale), nuclear.Neutron, Window(0, 9), true},
-		{"slow neutrons without a threshold", noThreshold, nuclear.Neutron, Window(0, 40), true},
+		{"fast neutrons below data that die away", noThreshold, nuclear.Neutron, Window(0, 40), false},
+		{"thermal neutrons below data that die away", noThreshold, nuclear.Neutron, someThermal, true},
 		{"a trace of thermal neutrons", capture, nuclear.Neutron, someThermal, true},
 		{"between threshold and onset", noThreshold, nuclear.Proton, Window(1, 4), true},
 	} {

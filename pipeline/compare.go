@@ -32,7 +32,7 @@ type Reference struct {
 
 	mutex  sync.Mutex
 	used   bool
-	absent error // why it lacked the last reaction asked of it
+	absent error // why it lacked a reaction asked of it; for choice, one of its own target
 }
 
 // ReadReference reads an ENDF tape, which may be gzipped, or a table of energies and cross sections.
@@ -81,6 +81,10 @@ func ReadSpectrum(path string) (evaluate.Spectrum, error) {
 // IsTape reports whether the file says itself which reactions it holds.
 func (r *Reference) IsTape() bool { return r.plain == nil }
 
+func (r *Reference) holds(reaction nuclear.Reaction) bool {
+	return slices.ContainsFunc(r.materials, func(m *endf.Material) bool { return m.Target == reaction.Target })
+}
+
 func (r *Reference) curveOf(reaction nuclear.Reaction) (*endf.Table, error) {
 	switch {
 	case r.only != nil && *r.only != reaction:
@@ -109,7 +113,9 @@ func (all References) AddTo(result *export.Result) {
 	for _, r := range all {
 		curve, err := r.curveOf(result.Reaction)
 		r.mutex.Lock()
-		r.used, r.absent = r.used || err == nil, err
+		if r.used = r.used || err == nil; r.absent == nil || r.holds(result.Reaction) {
+			r.absent = err
+		}
 		r.mutex.Unlock()
 		if err != nil {
 			continue

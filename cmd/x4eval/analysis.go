@@ -22,7 +22,7 @@ import (
 
 // analysisFlags follow a command's own with those of every command that asks a question of an evaluation.
 func analysisFlags(own ...cli.Flag) []cli.Flag {
-	out := &cli.StringFlag{Name: "out", Usage: "draw the answer in `DIR`/figures"}
+	out := &cli.StringFlag{Name: "out", Usage: "draw the answer in `DIR`/analysis"}
 	return slices.Concat(own, []cli.Flag{out, figureFormatFlag(), formatFlag()}, modelFlags(), selectionFlags(), []cli.Flag{dbFlag()})
 }
 
@@ -93,7 +93,7 @@ func (a *answer) cover(c *cli.Context, r *export.Result, draw func() []*report.F
 	}
 	files, err := report.Files(draw(), formats)
 	for _, file := range files {
-		a.files = append(a.files, export.File{Path: "figures/" + r.Stem() + file.Suffix, Data: file.Data})
+		a.files = append(a.files, export.File{Path: "analysis/" + r.Name() + file.Suffix, Data: file.Data})
 	}
 	return err
 }
@@ -107,7 +107,7 @@ func (a *answer) deliver(c *cli.Context, key string) error {
 		if err := outFolder(c).Write(a.files...); err != nil {
 			return err
 		}
-		warnf(c, "the figures are in %s", filepath.Join(c.String("out"), "figures"))
+		warnf(c, "the figures are in %s", filepath.Join(c.String("out"), "analysis"))
 	}
 	notes := append([]string{}, a.remarks...)
 	if a.invented {

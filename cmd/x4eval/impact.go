@@ -87,8 +87,9 @@ func runImpact(c *cli.Context) error {
 		return err
 	}
 	references.AddTo(impact.With)
+	measured := someEnergies(impact.Datasets)
 	if energies == nil {
-		energies = someEnergies(impact.Datasets)
+		energies = measured
 	}
 
 	var a answer
@@ -113,7 +114,11 @@ func runImpact(c *cli.Context) error {
 			report.Correlation(impact.With, before, report.View{}),
 		}
 		if len(captions) > 0 {
-			figures = append(figures, report.Scan(captions, impact.Scan, *before))
+			near := report.View{ // where the curves differ
+				MinMeV: max(slices.Min(measured)/2, 0.9*impact.With.Curve.MinMeV),
+				MaxMeV: min(slices.Max(measured)*2, 1.1*impact.With.Curve.MaxMeV),
+			}
+			figures = append(figures, report.Scan(captions, impact.Scan, *before, near))
 		}
 		for _, f := range figures {
 			f.Name = "impact-" + f.Name

@@ -63,29 +63,33 @@ type tick struct {
 // ticks gives marks for an axis with room for about the given number of labels.
 func (a Axis) ticks(room float64) []tick {
 	decades := math.Log10(a.Max / a.Min)
-	if !a.Log || decades < 0.7 {
+	if !a.Log || decades < 0.4 {
 		return a.evenTicks(room)
 	}
-	labelled := []int{1}
+	marked, labelled := []float64{1, 2, 3, 4, 5, 6, 7, 8, 9}, []float64{1}
 	switch perDecade := room / decades; {
+	case perDecade >= 5.5:
+		marked, labelled = slices.Insert(marked, 1, 1.5), []float64{1, 1.5, 2, 3, 5, 7}
 	case perDecade >= 2.6 || decades < 1.3:
-		labelled = []int{1, 2, 5}
-	case perDecade >= 1.8 || decades < 2:
-		labelled = []int{1, 3}
+		labelled = []float64{1, 2, 5}
+	case perDecade >= 1.8 && a.Max < 1e5 || decades < 2:
+		labelled = []float64{1, 3}
 	}
 	stride := int(math.Ceil(decades / (1.5 * room)))
 	powers := len(labelled) == 1 && (a.Min <= 1e-3 || a.Max >= 1e4)
 	var ticks []tick
 	for exponent := int(math.Floor(math.Log10(a.Min))); exponent <= int(math.Log10(a.Max)); exponent++ {
-		for digit := 1; digit <= 9; digit++ {
-			t := tick{value: float64(digit) * math.Pow10(exponent)}
-			if !a.holds(t.value) || digit > 1 && stride > 1 {
+		for _, factor := range marked {
+			t := tick{value: factor * math.Pow10(exponent)}
+			if !a.holds(t.value) || factor > 1 && stride > 1 {
 				continue
 			}
 			switch {
-			case exponent%stride != 0 || !slices.Contains(labelled, digit):
+			case exponent%stride != 0 || !slices.Contains(labelled, factor):
 			case powers:
 				t.label = powerOfTen("", exponent)
+			case factor == 1.5:
+				t.label = numberText(t.value, 1-exponent)
 			default:
 				t.label = numberText(t.value, -exponent)
 			}

@@ -13,7 +13,7 @@ import (
 
 // A Variant is another evaluation of a result's reaction, to be drawn beside it.
 type Variant struct {
-	Name  string
+	Name  string // such as "Previous"; never empty
 	Curve *evaluate.Evaluation
 }
 
@@ -113,14 +113,17 @@ func Curve(r *export.Result, before *Variant, view View) *Figure {
 	for j, c := range r.Comparisons {
 		keys = append(keys, key{name: c.Name, line: linePen(j)})
 	}
-	f.legendLines(append(keys, statusKeys(data, thinned)...))
+	f.legendLines(append(keys, statusKeys(now, data, thinned)...))
 	f.legendColumns(experimentKeys)
 	return f
 }
 
-// statusKeys explains the ways of drawing a point that the figure uses.
-func statusKeys(data []series, thinned bool) []key {
+// statusKeys explains the ways of drawing that the figure uses.
+func statusKeys(t curveTrace, data []series, thinned bool) []key {
 	var keys []key
+	if slices.ContainsFunc(t, func(v evaluate.Value) bool { return v.Flag != "" }) {
+		keys = append(keys, key{name: "No data near", line: pen{stroke: ink, width: curvePen.width, dashes: dotted}})
+	}
 	has := func(wanted status) bool {
 		return slices.ContainsFunc(data, func(s series) bool { return s.status == wanted })
 	}
@@ -175,8 +178,7 @@ func (p *panel) function(style pen, minMeV, maxMeV float64, sigmaMb, unit func(f
 // Scan draws several evaluations of one reaction, side by side, each
 // with its own data. It shows how the curve follows an experiment as that
 // experiment's uncertainty shrinks.
-func Scan(names []string, results []*export.Result, before Variant) *Figure {
-	var view View
+func Scan(names []string, results []*export.Result, before Variant, view View) *Figure {
 	f := newFigure("scan", "the evaluation for each uncertainty given to one experiment", results[0], view.width())
 	energy := view.energyAxis(results[0].Curve, before.Curve)
 	early := traceOf(before.Curve, energy)
@@ -186,7 +188,7 @@ func Scan(names []string, results []*export.Result, before Variant) *Figure {
 	}
 	data, experimentKeys := seriesOf(results[0], energy)
 	sigma := view.sigmaAxis(traces, data)
-	if !sigma.Log { // the curves differ by percents, which an axis from zero would hide
+	if view.YScale == "" && !sigma.Log { // the curves differ by percents, which an axis from zero would hide
 		view.YScale = Log
 		sigma = view.sigmaAxis(traces, data)
 		sigma.Log = false
@@ -203,7 +205,7 @@ func Scan(names []string, results []*export.Result, before Variant) *Figure {
 		p.finish()
 	}
 	keys := []key{{name: "Evaluation, ±2σ", line: curvePen, band: curveBand}, {name: before.Name, line: earlyPen}}
-	f.legendLines(append(keys, statusKeys(data, thinned)...))
+	f.legendLines(append(keys, statusKeys(traces[0], data, thinned)...))
 	f.legendColumns(experimentKeys)
 	return f
 }

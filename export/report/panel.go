@@ -54,7 +54,7 @@ type row struct {
 	height vg.Length
 }
 
-func yTicks(a Axis, height vg.Length) []tick { return a.ticks(max(height.Points()/36, 3.5)) }
+func yTicks(a Axis, height vg.Length) []tick { return a.ticks(max(height.Points()/36, 4.2)) }
 
 // leftRoom is the margin that the title and labels of a vertical axis need.
 func leftRoom(a Axis, height vg.Length) vg.Length {
@@ -141,14 +141,18 @@ func (p *panel) finish() {
 		return 4
 	}
 	var marks [][]vg.Point
-	for _, t := range p.X.ticks(max(size.X.Points()/52, 3.5)) {
+	across, up := p.X.ticks(max(size.X.Points()/52, 3.5)), yTicks(p.Y, size.Y)
+	if p.Y == p.X {
+		up = across
+	}
+	for _, t := range across {
 		x := p.place(t.value, p.Y.Min).X
 		marks = append(marks, segment(x, p.Max.Y, x, p.Max.Y-length(t)), segment(x, p.Min.Y, x, p.Min.Y+length(t)))
 		if t.label != nil && p.xTitle != "" {
 			f.write(t.label, min(x, f.Width-t.label.width(tickSize)/2-1), p.Max.Y+12, tickSize, centre)
 		}
 	}
-	for _, t := range yTicks(p.Y, size.Y) {
+	for _, t := range up {
 		y := p.place(p.X.Min, t.value).Y
 		marks = append(marks, segment(p.Min.X, y, p.Min.X+length(t), y), segment(p.Max.X, y, p.Max.X-length(t), y))
 		if t.label != nil && p.yTitle != "" {

@@ -96,7 +96,7 @@ func TestLabelsStayInsideAndApart(t *testing.T) {
 		for _, view := range []View{{}, {Width: 300}, {XScale: Log, YScale: Log}, {MinMeV: 15, MaxMeV: 15.01, MinMb: 200, MaxMb: 201}, {MinMeV: 1e5}} {
 			for _, f := range []*Figure{
 				Curve(r, before, view), Uncertainty(r, before, view), Correlation(r, nil, view),
-				Scan([]string{"10%", "6%", "3%"}, []*export.Result{r, r, r}, *before),
+				Scan([]string{"10%", "6%", "3%"}, []*export.Result{r, r, r}, *before, View{}),
 			} {
 				labels := labelsOf(f)
 				for i, l := range labels {
@@ -271,7 +271,7 @@ func TestReportStandsAlone(t *testing.T) {
 func TestPDFLooksLikePNG(t *testing.T) {
 	pdftoppm := realdata.Tool(t, "pdftoppm")
 	r := inventedResult(t, 4)
-	for _, f := range []*Figure{Curve(r, &Variant{Curve: inventedResult(t, 1).Curve}, View{}), Correlation(r, nil, View{})} {
+	for _, f := range []*Figure{Curve(r, &Variant{Name: "Previous", Curve: inventedResult(t, 1).Curve}, View{}), Correlation(r, nil, View{})} {
 		path := filepath.Join(t.TempDir(), "figure.pdf")
 		if err := os.WriteFile(path, encode(t, f, PDF), 0o644); err != nil {
 			t.Fatal(err)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"strings"
 
 	"github.com/x4eval/x4eval/evaluate"
 	"github.com/x4eval/x4eval/export"
@@ -31,7 +32,7 @@ func Uncertainty(r *export.Result, before *Variant, view View) *Figure {
 	for i, t := range traces {
 		upper, suffix := curvePen, ""
 		if i > 0 {
-			upper.stroke, suffix = blue, ": "+variants[i].Name
+			upper.stroke, suffix = blue, ", "+strings.ToLower(variants[i].Name[:1])+variants[i].Name[1:]
 		}
 		lower := upper
 		lower.dashes = dashed

@@ -47,7 +47,7 @@ func (a Axis) within(low, high float64) Axis {
 }
 
 // wide reports whether a range of energies is better shown on a logarithmic axis.
-func (a Axis) wide() bool { return a.Max > 15*a.Min }
+func (a Axis) wide() bool { return a.Max > 10*a.Min }
 
 // validRange spans the valid ranges of all the curves, with no margin.
 func (v View) validRange(curves ...*evaluate.Evaluation) Axis {
@@ -61,7 +61,9 @@ func (v View) validRange(curves ...*evaluate.Evaluation) Axis {
 }
 
 func (v View) energyAxis(curves ...*evaluate.Evaluation) Axis {
-	return v.validRange(curves...).padded(0.04).within(v.MinMeV, v.MaxMeV)
+	a := v.validRange(curves...).padded(0.04)
+	a.Min = max(a.Min, curves[0].ResonanceEndMeV) // a margin full of resonances would only distract
+	return a.within(v.MinMeV, v.MaxMeV)
 }
 
 // sigmaAxis holds the curves, and as much of their bands and the data as won't flatten them.
@@ -88,7 +90,7 @@ func (v View) sigmaAxis(traces []curveTrace, data []series) Axis {
 	extent = append(extent, curve...)
 	lowest, peak := slices.Min(curve), slices.Max(curve)
 	if v.YScale == Linear || v.YScale == "" && quantile(curve, 0.25) > peak/15 {
-		return Axis{Max: 1.06 * min(slices.Max(extent), 1.7*peak)}.within(v.MinMb, v.MaxMb)
+		return Axis{Max: 1.06 * min(slices.Max(extent), 2.2*peak)}.within(v.MinMb, v.MaxMb)
 	}
 	a := Axis{Min: max(slices.Min(extent), lowest/5, peak/1e7), Max: min(slices.Max(extent), 15*peak), Log: true}
 	return a.within(0, 0).padded(0.05).within(v.MinMb, v.MaxMb)
