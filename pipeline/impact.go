@@ -13,18 +13,6 @@ import (
 	"github.com/x4eval/x4eval/pipeline/store"
 )
 
-// SelectOne gives the selection of a query that names one reaction in full.
-func SelectOne(ctx context.Context, snapshot *store.Snapshot, query Query) (*curate.Selection, error) {
-	selections, err := Select(ctx, snapshot, query)
-	if err != nil {
-		return nil, err
-	}
-	if len(selections) != 1 {
-		return nil, fmt.Errorf("%v names %d evaluations, and not one", query.Patterns, len(selections))
-	}
-	return selections[0], nil
-}
-
 // An ImpactStudy asks what one experiment does for the evaluation of one reaction.
 type ImpactStudy struct {
 	Query         Query
@@ -84,18 +72,4 @@ func (s ImpactStudy) Run(ctx context.Context, snapshot *store.Snapshot) (*Impact
 		impact.Scan = append(impact.Scan, outcome.Result)
 	}
 	return &impact, nil
-}
-
-func fitOne(ctx context.Context, snapshot *store.Snapshot, query Query, options evaluate.Options) (Outcome, error) {
-	selection, err := SelectOne(ctx, snapshot, query)
-	if err != nil {
-		return Outcome{}, err
-	}
-	outcome := Fit(ctx, selection, options)
-	return outcome, outcome.Err
-}
-
-// FitKey is equal for two fits exactly when their data and options are.
-func FitKey(problem evaluate.Problem, options evaluate.Options) string {
-	return fingerprint(problem, options)
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/x4eval/x4eval/pipeline"
 	"github.com/x4eval/x4eval/pipeline/serve"
 	"github.com/x4eval/x4eval/pipeline/store"
 )
@@ -60,16 +59,16 @@ func runServe(c *cli.Context) error {
 		options.Flags = append(options.Flags, "--no-config")
 	}
 
+	// A database of an older version is brought up to date now, so that no request writes.
+	_, done, err := openSnapshot(c)
+	if err != nil {
+		return err
+	}
+	done()
 	if options.DB, err = openDB(c, store.Open); err != nil {
 		return err
 	}
 	defer options.DB.Close()
-	// A database of an older version is brought up to date now, so that no request writes.
-	snapshot, err := pipeline.Snapshot(c.Context, options.DB, nil)
-	if err != nil {
-		return adviseOnMissing(err)
-	}
-	snapshot.Close()
 
 	listener, err := net.Listen("tcp", c.String("listen"))
 	if err != nil {

@@ -29,6 +29,7 @@ func Templates() *template.Template {
 		"reaction": ReactionHTML,
 		"datasets": DatasetRows,
 		"doi":      doiLink,
+		"minus":    minus,
 		"number":   number,
 		"percent":  percent,
 	}).ParseFS(templateFiles, "*.html"))

@@ -36,7 +36,7 @@ var (
 	curvePen  = pen{stroke: ink, width: 1.3}
 	curveBand = tint(ink, 0.15)
 	earlyPen  = pen{stroke: tint(blue, 0.8), width: 1.1, dashes: dashed} // of the curve before a change
-	earlyBand = tint(sky, 0.25)
+	earlyBand = tint(sky, 0.2)
 	guidePen  = pen{stroke: grey, width: 0.5}
 )
 

@@ -3,7 +3,6 @@ package serve
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"html/template"
 	"maps"
 	"mime"
@@ -80,6 +79,7 @@ type kindBox struct {
 type datasetRow struct {
 	report.DatasetRow
 	Offered, Ticked bool   // a rule, not the user, decides on one that isn't offered
+	Own             bool   // it comes from a table that a rule names, and has no text in EXFOR
 	Unc             string // as the user set it
 }
 
@@ -93,7 +93,7 @@ func (s *server) reaction(r *request) (*reply, error) {
 		return nil, err
 	}
 	if len(outcome.Used)+len(outcome.LeftOut) == 0 {
-		return nil, notFoundf("%s: %w.", st.reaction, outcome.Err)
+		return nil, notFoundf("%s: %w", st.reaction, outcome.Err)
 	}
 	page := &reactionPage{Result: outcome.Result, Warnings: warnings}
 	if outcome.Err != nil {
@@ -140,7 +140,7 @@ func (page *reactionPage) fillForm(st state, selection *curate.Selection) {
 	datasets := slices.Concat(selection.Used, selection.LeftOut)
 	for i, row := range report.DatasetRows(page.Result) {
 		used := i < len(selection.Used)
-		d := datasetRow{DatasetRow: row, Ticked: used, Offered: used || slices.ContainsFunc(options.Exclude, datasets[i].Is)}
+		d := datasetRow{DatasetRow: row, Own: datasets[i].Own, Ticked: used, Offered: used || slices.ContainsFunc(options.Exclude, datasets[i].Is)}
 		for _, id := range slices.Sorted(maps.Keys(options.SetUnc)) { // an entry's comes before its subentry's
 			if datasets[i].Is(id) {
 				d.Unc = strings.ReplaceAll(options.SetUnc[id].String(), "%", "")
@@ -150,8 +150,11 @@ func (page *reactionPage) fillForm(st state, selection *curate.Selection) {
 	}
 	// Unticking a dataset doesn't move it.
 	slices.SortStableFunc(page.Rows, func(a, b datasetRow) int {
-		if a.Offered != b.Offered {
-			return map[bool]int{true: -1, false: 1}[a.Offered]
+		switch {
+		case a.Offered && !b.Offered:
+			return -1
+		case b.Offered && !a.Offered:
+			return 1
 		}
 		return cmp.Or(cmp.Compare(b.Year, a.Year), cmp.Compare(a.ID, b.ID))
 	})
@@ -196,7 +199,7 @@ var downloads = []string{"csv", "endf", "svg", "png", "pdf"}
 func (s *server) download(r *request) (*reply, error) {
 	kind := r.PathValue("kind")
 	if !slices.Contains(downloads, kind) {
-		return nil, notFoundf("A download is one of %s.", strings.Join(downloads, ", "))
+		return nil, notFoundf("a download is one of %s", strings.Join(downloads, ", "))
 	}
 	st, err := parseState(r.query)
 	if err != nil {
@@ -229,5 +232,5 @@ func (s *server) download(r *request) (*reply, error) {
 }
 
 func unavailable(reason string) error {
-	return statusError{fmt.Errorf("There is no such file: %s.", reason), http.StatusUnprocessableEntity}
+	return statusf(http.StatusUnprocessableEntity, "there is no such file: %s", reason)
 }

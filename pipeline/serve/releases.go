@@ -19,7 +19,7 @@ import (
 // library looks at the folder anew, since a nightly run may have changed it. It names the releases, newest first.
 func (s *server) library() (*release.Library, []string, error) {
 	if s.Library == "" {
-		return nil, nil, notFoundf("There is no library here. Start the server with --library DIR.")
+		return nil, nil, notFoundf("there is no library here: start the server with --library DIR")
 	}
 	library, err := release.Look(s.Library)
 	if err != nil {
@@ -64,7 +64,7 @@ func (s *server) changes(r *request) (*release.Release, *release.Changes, error)
 		return nil, nil, err
 	}
 	if found == nil {
-		return nil, nil, notFoundf("There is no release %q.", r.PathValue("name"))
+		return nil, nil, notFoundf("there is no release %q", r.PathValue("name"))
 	}
 	text, err := os.ReadFile(filepath.Join(found.Dir, release.ChangesJSONFile))
 	if err != nil {
@@ -97,7 +97,7 @@ func (s *server) change(r *request) (*reply, error) {
 	all := slices.Concat(changes.Changed, changes.New, changes.Withdrawn)
 	i := slices.IndexFunc(all, func(c release.Change) bool { return c.Title() == r.query.Get("of") })
 	if i < 0 {
-		return nil, notFoundf("%q didn't change in this release.", r.query.Get("of"))
+		return nil, notFoundf("%q didn't change in this release", r.query.Get("of"))
 	}
 	change := all[i]
 	reaction, err := nuclear.ParseReaction(change.Reaction)

@@ -55,7 +55,7 @@ func (s *server) search(r *request) (*reply, error) {
 	}
 	pattern, err := searchPattern(field("target"), field("projectile"), field("product"))
 	if err != nil {
-		return nil, badRequestf("%w.", err)
+		return nil, badRequestf("%w", err)
 	}
 	var ids []string // of which a reaction must have a dataset, unless there are none
 	if id := datasetID.FindStringSubmatch(strings.ToUpper(field("by"))); id != nil {
@@ -66,6 +66,9 @@ func (s *server) search(r *request) (*reply, error) {
 			return nil, err
 		}
 		if !named || len(entries) == 0 {
+			for i := range entries {
+				entries[i].Authors = someAuthors(entries[i].Authors, field("by"))
+			}
 			page.Entries, page.Cut = entries[:min(len(entries), mostListed)], len(entries) > mostListed
 			return s.page("search", "Search", page)
 		}
@@ -85,15 +88,37 @@ func (s *server) search(r *request) (*reply, error) {
 	return s.page("search", "Search", page)
 }
 
+// someAuthors cuts a long list down to its first names and those that were searched for.
+func someAuthors(all, wanted string) string {
+	names := strings.Split(all, ", ")
+	var kept []string
+	for i, name := range names {
+		if i < 3 || strings.Contains(strings.ToLower(name), strings.ToLower(wanted)) {
+			kept = append(kept, name)
+		}
+	}
+	if len(kept) < len(names) {
+		return strings.Join(kept, ", ") + " and others"
+	}
+	return all
+}
+
 var bareElement = regexp.MustCompile(`^[A-Za-z]{1,2}$`)
 
-// searchPattern reads the form's fields. The first may hold a whole reaction,
-// and an element's symbol alone stands for the natural target.
+// searchPattern reads the form's fields. The first may hold a whole reaction.
+// An element's symbol stands for all its isotopes, or with no product for the natural target.
 func searchPattern(target, projectile, product string) (nuclear.Pattern, error) {
 	text := target
 	if !strings.Contains(target, "(") {
-		if bareElement.MatchString(target) {
+		switch {
+		case !bareElement.MatchString(target):
+		case product == "":
 			target += "-nat"
+		default:
+			target += "-*"
+		}
+		if bareElement.MatchString(product) {
+			product += "-*"
 		}
 		text = cmp.Or(target, "*") + "(" + cmp.Or(projectile, "*") + ",*)" + cmp.Or(product, "*")
 	}
@@ -174,7 +199,7 @@ func (s *server) entry(r *request) (*reply, error) {
 	}
 	id := datasetID.FindStringSubmatch(strings.ToUpper(r.PathValue("id")))
 	if id == nil {
-		return nil, badRequestf("%q is no entry, such as E2731, and no subentry, such as E2731002.", r.PathValue("id"))
+		return nil, badRequestf("%q is no entry, such as E2731, and no subentry, such as E2731002", r.PathValue("id"))
 	}
 	entry, err := pipeline.LoadEntry(r.snapshot, id[1]+id[2])
 	if err != nil {
@@ -185,7 +210,7 @@ func (s *server) entry(r *request) (*reply, error) {
 		text, found = entry.Text(id[1] + id[2])
 	}
 	if !found {
-		return nil, notFoundf("The database has no %s.", id[1]+id[2])
+		return nil, notFoundf("the database has no %s", id[1]+id[2])
 	}
 	const mostShown = 2 << 20
 	cut := len(text) > mostShown

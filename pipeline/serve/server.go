@@ -27,6 +27,7 @@ import (
 
 	"github.com/x4eval/x4eval/exfor/nuclear"
 	"github.com/x4eval/x4eval/export/report"
+	"github.com/x4eval/x4eval/pipeline"
 	"github.com/x4eval/x4eval/pipeline/curate"
 	"github.com/x4eval/x4eval/pipeline/store"
 )
@@ -111,7 +112,7 @@ func (s *server) handler() http.Handler {
 		"GET /releases":               s.releases,
 		"GET /releases/{name}":        s.release,
 		"GET /releases/{name}/change": s.change,
-		"GET /":                       func(*request) (*reply, error) { return nil, notFoundf("There is no such page.") },
+		"GET /":                       func(*request) (*reply, error) { return nil, notFoundf("there is no such page") },
 	} {
 		mux.Handle(pattern, s.bounded(answer))
 	}
@@ -177,12 +178,15 @@ type statusError struct {
 	status int
 }
 
-func badRequestf(format string, args ...any) error {
-	return statusError{fmt.Errorf(format, args...), http.StatusBadRequest}
+func statusf(status int, format string, args ...any) error {
+	return statusError{fmt.Errorf(format, args...), status}
 }
 
+func badRequestf(format string, args ...any) error {
+	return statusf(http.StatusBadRequest, format, args...)
+}
 func notFoundf(format string, args ...any) error {
-	return statusError{fmt.Errorf(format, args...), http.StatusNotFound}
+	return statusf(http.StatusNotFound, format, args...)
 }
 
 func (s *server) bounded(answer answerer) http.Handler {
@@ -213,10 +217,10 @@ func (s *server) bounded(answer answerer) http.Handler {
 func (s *server) inTurn(r *http.Request, answer answerer) (*reply, error) {
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return nil, badRequestf("The address is malformed: %w.", err)
+		return nil, badRequestf("the address is malformed: %w", err)
 	}
 	if !s.waiting.TryAcquire(1) {
-		return nil, statusError{errors.New("The server is busy. Try again soon."), http.StatusServiceUnavailable}
+		return nil, statusf(http.StatusServiceUnavailable, "the server is busy: try again soon")
 	}
 	defer s.waiting.Release(1)
 	if err := s.working.Acquire(r.Context(), 1); err != nil {
@@ -230,6 +234,11 @@ func (s *server) inTurn(r *http.Request, answer answerer) (*reply, error) {
 		return nil, err
 	}
 	defer snapshot.Close()
+	if readable, err := pipeline.Readable(snapshot); err != nil {
+		return nil, err
+	} else if !readable {
+		return nil, statusf(http.StatusServiceUnavailable, "another version of x4eval has changed the database: restart the server")
+	}
 	return answer(&request{Request: r, query: query, snapshot: snapshot})
 }
 
@@ -238,10 +247,10 @@ func (s *server) failure(r *http.Request, err error, late bool) (*reply, int) {
 	fault, known := errors.AsType[statusError](err)
 	switch {
 	case late:
-		fault = statusError{fmt.Errorf("This took more than %v. The command line has no such limit.", workTime), http.StatusServiceUnavailable}
+		fault = statusError{fmt.Errorf("this took more than %v; the command line has no such limit", workTime), http.StatusServiceUnavailable}
 	case !known:
 		s.Log(fmt.Sprintf("%s: %v", r.URL.RequestURI(), err))
-		fault = statusError{errors.New("Something went wrong. The server's log says what."), http.StatusInternalServerError}
+		fault = statusError{errors.New("something went wrong, and the server's log says what"), http.StatusInternalServerError}
 	}
 	out, err := s.page("error", http.StatusText(fault.status), fault.Error())
 	if err != nil {
@@ -260,7 +269,7 @@ func (s *server) page(name, title string, content any) (*reply, error) {
 func (r *request) only(names ...string) error {
 	for name := range r.query {
 		if !slices.Contains(names, name) {
-			return badRequestf("There is no parameter %q here.", name)
+			return badRequestf("there is no parameter %q here", name)
 		}
 	}
 	return nil

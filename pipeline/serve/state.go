@@ -48,7 +48,7 @@ func parseCuration(query url.Values) (curation, error) {
 				err = c.Set(name, value)
 			}
 			if err != nil {
-				return c, badRequestf("%s: %w.", name, err)
+				return c, badRequestf("%s: %w", name, err)
 			}
 		}
 	}
@@ -91,7 +91,7 @@ func unpack(packed string) (*curation, error) {
 	}
 	query, err := url.ParseQuery(packed)
 	if err != nil {
-		return nil, badRequestf("The previous choices are malformed: %w.", err)
+		return nil, badRequestf("the previous choices are malformed: %w", err)
 	}
 	c, err := parseCuration(query)
 	return &c, err
@@ -100,11 +100,11 @@ func unpack(packed string) (*curation, error) {
 func parseState(query url.Values) (s state, err error) {
 	for _, name := range append([]string{"name", "before", "model", "yield", "emin", "emax"}, viewParameters...) {
 		if len(query[name]) > 1 {
-			return s, badRequestf("%s is given twice.", name)
+			return s, badRequestf("%s is given twice", name)
 		}
 	}
 	if s.reaction, err = nuclear.ParseReaction(query.Get("name")); err != nil {
-		return s, badRequestf("name: %w.", err)
+		return s, badRequestf("name: %w", err)
 	}
 	if s.view, err = parseView(query); err != nil {
 		return s, err
@@ -132,19 +132,19 @@ func parseView(query url.Values) (v report.View, err error) {
 	const smallest, largest = 1e-15, 1e15
 	for name, scale := range viewScales(&v) {
 		if *scale = report.Scale(query.Get(name)); *scale != "" && *scale != report.Linear && *scale != report.Log {
-			return v, badRequestf("%s: %q is neither linear nor log.", name, *scale)
+			return v, badRequestf("%s: %q is neither linear nor log", name, *scale)
 		}
 	}
 	for name, edge := range viewEdges(&v) {
 		if text := strings.TrimSpace(query.Get(name)); text != "" {
 			*edge, err = strconv.ParseFloat(text, 64)
 			if err != nil || math.IsNaN(*edge) || *edge != 0 && *edge < smallest || *edge > largest {
-				return v, badRequestf("%s: %q is not a number from %g to %g.", name, text, smallest, largest)
+				return v, badRequestf("%s: %q is not a number from %g to %g", name, text, smallest, largest)
 			}
 		}
 	}
 	if v.MaxMeV > 0 && v.MinMeV >= v.MaxMeV || v.MaxMb > 0 && v.MinMb >= v.MaxMb {
-		return v, badRequestf("Each axis must end above its start.")
+		return v, badRequestf("each axis must end above its start")
 	}
 	return v, nil
 }

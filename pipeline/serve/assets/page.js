@@ -4,6 +4,10 @@
 /** @type {AbortController | undefined} The request under way. */
 let pending;
 
+/** @type {EventTarget | null} A field that was typed in since that request began. */
+let edited = null;
+document.addEventListener("input", (event) => (edited = event.target));
+
 /** @returns {HTMLElement} */
 const main = () => /** @type {HTMLElement} */ (document.querySelector("main"));
 
@@ -29,10 +33,11 @@ function morph(node, fresh) {
     if (!node.isEqualNode(fresh)) node.replaceWith(fresh);
     return;
   }
+  if (node.matches("form:not(.live)")) return;
   if (node instanceof HTMLDetailsElement) fresh.toggleAttribute("open", node.open);
   if (node instanceof HTMLInputElement && fresh instanceof HTMLInputElement) {
     node.checked = fresh.checked;
-    if (node !== document.activeElement) node.value = fresh.value;
+    if (node !== edited) node.value = fresh.value;
   }
   for (const name of node.getAttributeNames()) {
     if (!fresh.hasAttribute(name)) node.removeAttribute(name);
@@ -61,6 +66,7 @@ const narrow = () => main().clientWidth < 560;
  */
 async function show(url, step) {
   pending?.abort();
+  edited = null;
   const request = (pending = new AbortController());
   main().setAttribute("aria-busy", "true");
   try {
