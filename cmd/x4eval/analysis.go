@@ -65,10 +65,14 @@ func eachMaterial(c *cli.Context, query pipeline.Query, options evaluate.Options
 			tally.add(o)
 		}
 	}
-	if err := tally.verdict(); err != nil || tally.evaluated > 0 {
-		return err
+	if tally.refused > 0 {
+		if tally.evaluated+tally.failed+len(tally.named) == 0 {
+			return noMatchf("none of the %d reactions has the data for this; name one to see why", tally.refused)
+		}
+		warnf(c, "too little data for %d of the reactions; name one to see why", tally.refused)
+		tally.refused = 0 // which evaluate would look for in its index
 	}
-	return noMatchf("no reaction that matches has the data for this; name one to see why")
+	return tally.verdict()
 }
 
 // An answer is the rows and figures of an analysis, with what qualifies them.

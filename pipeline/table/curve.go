@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 )
 
 // A Quantity is what a table gives against energy.
@@ -36,7 +35,6 @@ func (q Quantity) example() string {
 type Curve struct{ EnergiesMeV, Values []float64 }
 
 // ReadCurve reads a cross section or a spectrum, and ignores any other columns.
-// A spectrum whose heading says "lethargy" is divided by the energy.
 func ReadCurve(path string, quantity Quantity) (Curve, error) {
 	var points [][2]float64
 	var first string
@@ -65,12 +63,13 @@ func ReadCurve(path string, quantity Quantity) (Curve, error) {
 	}
 	slices.SortStableFunc(points, func(p, q [2]float64) int { return cmp.Compare(p[0], q[0]) })
 
-	perLethargy := quantity == Spectrum && strings.Contains(strings.ToLower(h.columns[h.index[value]].text), "lethargy")
+	if quantity == Spectrum {
+		if points, err = asDensity(points, h.columns[h.index[value]].text); err != nil {
+			return Curve{}, &Error{path, h.line, err}
+		}
+	}
 	var curve Curve
 	for _, p := range points {
-		if perLethargy && p[0] > 0 {
-			p[1] /= p[0]
-		}
 		curve.EnergiesMeV, curve.Values = append(curve.EnergiesMeV, p[0]), append(curve.Values, p[1])
 	}
 	return curve, nil

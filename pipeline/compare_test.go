@@ -1,0 +1,111 @@
+package pipeline
+
+import (
+	"bytes"
+	"math"
+	"path"
+	"path/filepath"
+	"testing"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/exfor/nuclear"
+	"github.com/x4eval/x4eval/exfor/realdata"
+	"github.com/x4eval/x4eval/export"
+	"github.com/x4eval/x4eval/export/endf"
+	"github.com/x4eval/x4eval/pipeline/store"
+)
+
+// evaluateSample fits one reaction of the invented library.
+func evaluateSample(t *testing.T, name string) Outcome {
+	t.Helper()
+	db, err := store.Create(filepath.Join(t.TempDir(), "exfor.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	if _, err := Ingest(t.Context(), db, []string{"../testdata/sample"}, IngestOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	snapshot, err := db.Snapshot()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer snapshot.Close()
+	pattern, err := nuclear.ParsePattern(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	outcome, err := fitOne(t.Context(), snapshot, Query{Patterns: []nuclear.Pattern{pattern}}, evaluate.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return outcome
+}
+
+func TestFoldAgreesWithTheTape(t *testing.T) {
+	const lowMeV, highMeV, steps = 300.0, 2500.0, 400
+	outcome := evaluateSample(t, "natNi(p,x)7Be")
+	var curve *endf.Curve
+	for _, file := range Render([]Outcome{outcome}, Layout{}).Files {
+		if path.Ext(file.Path) == ".endf" {
+			materials, err := endf.Read(bytes.NewReader(file.Data))
+			if err != nil {
+				t.Fatal(err)
+			}
+			curve = materials[0].Curves[len(materials[0].Curves)-1]
+		}
+	}
+	eV := func(step int) float64 { return (lowMeV + (highMeV-lowMeV)*(float64(step)+0.5)/steps) * eVPerMeV }
+	share := func(step int) float64 { return mbPerBarn * curve.Table.At(eV(step)) / steps }
+	var sigmaMb, variance float64
+	for i := range steps {
+		sigmaMb += share(i)
+		for j := range steps {
+			variance += share(i) * share(j) * curve.RelativeCovariance(eV(i), eV(j))
+		}
+	}
+	got, err := outcome.Result.Curve.Fold(nuclear.Proton, evaluate.Window(lowMeV, highMeV))
+	if err != nil || math.Abs(got.SigmaMb/sigmaMb-1) > export.Tolerance || math.Abs(got.UncMb/math.Sqrt(variance)-1) > 0.02 {
+		t.Errorf("fold gives %g ± %g mb, %v; the tape %g ± %g", got.SigmaMb, got.UncMb, err, sigmaMb, math.Sqrt(variance))
+	}
+}
+
+func TestDistanceFromTheData(t *testing.T) {
+	result := &export.Result{Curve: evaluateSample(t, "natNi(p,x)7Be").Result.Curve, Used: []export.Dataset{{Points: []evaluate.Point{
+		{EnergyMeV: 100, SigmaMb: 10, UncMb: 3}, {EnergyMeV: 200, SigmaMb: 20, UncMb: 1}, {EnergyMeV: 300, SigmaMb: 12},
+		{EnergyMeV: 400, SigmaMb: -1}, {EnergyMeV: 900, SigmaMb: 1},
+	}}}}
+	result.Curve.Datasets = make([]evaluate.DatasetFit, 1)
+	result.Compare("flat", 50, 500, func(float64) float64 { return 15 })
+	if got, want := result.Comparisons[0].Distance, (export.Distance{Points: 3, Ratio: 1.25, Deviation: 0.25, Within2SD: 0.5}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+// The values wanted are those printed in the files.
+func TestRealReferences(t *testing.T) {
+	for _, c := range []struct {
+		file, reaction     string
+		energyMeV, sigmaMb float64
+	}{
+		{"iaea-Ni-nat_p_Ni-57.tsv", "natNi(p,x)57Ni", 12.05, 0.10},
+		{"tendl-Ni-nat_p_Cr-48.tsv", "natNi(p,x)48Cr", 75, 0.033413},
+	} {
+		reaction, err := nuclear.ParseReaction(c.reaction)
+		if err != nil {
+			t.Fatal(err)
+		}
+		reference, err := ReadReference(realdata.Shared(t, "endf", "real", c.file), &reaction)
+		if err != nil {
+			t.Fatal(err)
+		}
+		result := &export.Result{Reaction: reaction}
+		References{reference}.AddTo(result)
+		if got := result.Comparisons[0].SigmaMb(c.energyMeV); math.Abs(got/c.sigmaMb-1) > 1e-9 {
+			t.Errorf("%s: %g mb, want %g", c.file, got, c.sigmaMb)
+		}
+	}
+	if tape, err := ReadReference(realdata.Shared(t, "endf", "real", "d-078_Pt_184-TENDL2021.endf.gz"), nil); err != nil || !tape.IsTape() {
+		t.Errorf("a gzipped tape gave %v", err)
+	}
+}
