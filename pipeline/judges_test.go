@@ -271,7 +271,7 @@ func readErrorr(t *testing.T, path string, groups int) (sigmas []float64, relati
 			numbers[line[70:72]] = append(numbers[line[70:72]], x)
 		}
 	}
-	rows := append(numbers["33"], numbers["40"]...)
+	rows := slices.Concat(numbers["33"], numbers["40"])
 	if len(numbers[" 3"]) < 6+groups || len(rows) < 12 {
 		t.Fatalf("ERRORR wrote no cross section or no covariance:\n%s", data)
 	}

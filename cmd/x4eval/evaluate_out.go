@@ -139,12 +139,12 @@ func (o *output) draw(page string, outcomes []pipeline.Outcome) error {
 			}
 			return o.folder.Write(files...)
 		})
-		if o.c.Context.Err() != nil {
+		if o.c.Err() != nil {
 			break
 		}
 	}
 	var html bytes.Buffer
-	if err := cmp.Or(pool.Wait(), o.c.Context.Err(), rep.WriteHTML(&html)); err != nil {
+	if err := cmp.Or(pool.Wait(), o.c.Err(), rep.WriteHTML(&html)); err != nil {
 		return err
 	}
 	return o.folder.Write(export.File{Path: page, Data: html.Bytes()})

@@ -92,7 +92,7 @@ func runSample(c *cli.Context) error {
 		}
 		for number := 1; toFiles && len(samplers) > 0 && number <= draws && err == nil; number++ {
 			files, drawErr := pipeline.Draw(samplers, seed, number, tapes)
-			err = cmp.Or(drawErr, folder.Write(files...), c.Context.Err())
+			err = cmp.Or(drawErr, folder.Write(files...), c.Err())
 		}
 		if err != nil {
 			return err
@@ -109,7 +109,7 @@ func printDraws(c *cli.Context, p *printer, samplers []*export.Sampler) error {
 		for i := range c.Int("draws") {
 			rendered, err := renderDraw(sampler.Draw(c.Uint64("seed"), i+1), p.format)
 			if err == nil {
-				err = cmp.Or(p.print(rendered), c.Context.Err())
+				err = cmp.Or(p.print(rendered), c.Err())
 			}
 			if err != nil {
 				return err

@@ -84,7 +84,7 @@ func (e *Evaluation) chooseSection() error {
 	case !r.HasProduct(), numbered && definite && r.Product.State == nuclear.AllStates:
 		c.File, c.Section = mfChannel, mt
 		return nil
-	case r.Channel != nuclear.Production && !(numbered && definite):
+	case r.Channel != nuclear.Production && (!numbered || !definite):
 		// FIZCON accepts a product under a channel only where it follows from the target.
 		mt = mtAnything
 		e.notes = append(e.notes, fmt.Sprintf("This is the (%s,%s) channel alone, though it stands under MT5.", r.Projectile, r.Channel))

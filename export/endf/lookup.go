@@ -107,7 +107,7 @@ func (m *Material) terms(mt int, r nuclear.Reaction) ([]term, error) {
 	switch {
 	case !wantsAll && summed:
 		return nil, fmt.Errorf("MT%d doesn't separate the states", mt)
-	case r.Product.Isomers() > 0 && wantsAll && !summed && !(hasIsomer && slices.Contains(held, nuclear.Ground)):
+	case r.Product.Isomers() > 0 && wantsAll && !summed && (!hasIsomer || !slices.Contains(held, nuclear.Ground)):
 		return nil, fmt.Errorf("MT%d holds only some of the states", mt)
 	}
 	return terms, nil

@@ -26,28 +26,27 @@ func peak(onsetMeV, peakMeV, width, peakMb float64) func(float64) float64 {
 	}
 }
 
-// mix gives a + factor·b.
-func mix(a func(float64) float64, factor float64, b func(float64) float64) func(float64) float64 {
-	return func(energyMeV float64) float64 { return a(energyMeV) + factor*b(energyMeV) }
+func sum(a, b func(float64) float64) func(float64) float64 {
+	return func(energyMeV float64) float64 { return a(energyMeV) + b(energyMeV) }
 }
 
 var (
 	be7   = reaction{"Ni-nat(p,x)Be-7", "", "28-NI-0(P,X)4-BE-7,,SIG", rise(35, 1200, 1.6, 13)}
 	na22  = reaction{"Ni-nat(p,x)Na-22", "", "28-NI-0(P,X)11-NA-22,CUM,SIG", rise(60, 1150, 2.6, 3.4)}
-	cr48  = reaction{"Ni-nat(p,x)Cr-48", "", "28-NI-0(P,X)24-CR-48,CUM,SIG", mix(rise(40, 150, 3, 0.7), 1, peak(40, 550, 1.2, 1.1))}
-	co58g = reaction{"Ni-nat(p,x)Co-58g", "", "28-NI-0(P,X)27-CO-58-G,,SIG", mix(rise(5, 30, 3, 6), 1, peak(5, 52, 0.55, 24))}
-	co58m = reaction{"Ni-nat(p,x)Co-58m", "", "28-NI-0(P,X)27-CO-58-M,,SIG", mix(rise(5, 30, 3, 10), 1, peak(5, 52, 0.55, 42))}
-	co58  = reaction{"Ni-nat(p,x)Co-58", "", "28-NI-0(P,X)27-CO-58,,SIG", mix(co58g.mb, 1, co58m.mb)}
-	ni57  = reaction{"Ni-nat(p,x)Ni-57", "", "28-NI-0(P,X)28-NI-57,CUM,SIG", mix(rise(12, 22, 3, 45), 1, peak(12, 27, 0.6, 140))}
-	co57  = reaction{"Ni-nat(p,x)Co-57", "independent", "28-NI-0(P,X)27-CO-57,IND,SIG", mix(rise(8, 16, 3, 55), 1, peak(8, 21, 0.5, 300))}
-	co57c = reaction{"Ni-nat(p,x)Co-57", "cumulative", "28-NI-0(P,X)27-CO-57,CUM,SIG", mix(co57.mb, 1, ni57.mb)}
+	cr48  = reaction{"Ni-nat(p,x)Cr-48", "", "28-NI-0(P,X)24-CR-48,CUM,SIG", sum(rise(40, 150, 3, 0.7), peak(40, 550, 1.2, 1.1))}
+	co58g = reaction{"Ni-nat(p,x)Co-58g", "", "28-NI-0(P,X)27-CO-58-G,,SIG", sum(rise(5, 30, 3, 6), peak(5, 52, 0.55, 24))}
+	co58m = reaction{"Ni-nat(p,x)Co-58m", "", "28-NI-0(P,X)27-CO-58-M,,SIG", sum(rise(5, 30, 3, 10), peak(5, 52, 0.55, 42))}
+	co58  = reaction{"Ni-nat(p,x)Co-58", "", "28-NI-0(P,X)27-CO-58,,SIG", sum(co58g.mb, co58m.mb)}
+	ni57  = reaction{"Ni-nat(p,x)Ni-57", "", "28-NI-0(P,X)28-NI-57,CUM,SIG", sum(rise(12, 22, 3, 45), peak(12, 27, 0.6, 140))}
+	co57  = reaction{"Ni-nat(p,x)Co-57", "independent", "28-NI-0(P,X)27-CO-57,IND,SIG", sum(rise(8, 16, 3, 55), peak(8, 21, 0.5, 300))}
+	co57c = reaction{"Ni-nat(p,x)Co-57", "cumulative", "28-NI-0(P,X)27-CO-57,CUM,SIG", sum(co57.mb, ni57.mb)}
 	sc44m = reaction{"Ni-nat(p,x)Sc-44m", "", "28-NI-0(P,X)21-SC-44-M,,SIG", rise(60, 350, 2.5, 6)}
-	tc99m = reaction{"Mo-100(p,x)Tc-99m", "", "42-MO-100(P,2N)43-TC-99-M,,SIG", mix(rise(7.9, 12, 3, 18), 1, peak(7.9, 15, 0.55, 250))}
-	v48   = reaction{"Ti-nat(d,x)V-48", "", "22-TI-0(D,X)23-V-48,,SIG", mix(rise(2, 7, 3, 25), 1, peak(2, 18, 0.4, 300))}
-	ga66  = reaction{"Cu-nat(a,x)Ga-66", "", "29-CU-0(A,X)31-GA-66,,SIG", mix(rise(8, 13, 3, 15), 1, peak(8, 16, 0.5, 450))}
-	au196 = reaction{"Au-197(g,x)Au-196", "", "79-AU-197(G,N)79-AU-196,,SIG", mix(rise(8.1, 9, 2, 20), 1, peak(8.1, 13.6, 0.35, 500))}
+	tc99m = reaction{"Mo-100(p,x)Tc-99m", "", "42-MO-100(P,2N)43-TC-99-M,,SIG", sum(rise(7.9, 12, 3, 18), peak(7.9, 15, 0.55, 250))}
+	v48   = reaction{"Ti-nat(d,x)V-48", "", "22-TI-0(D,X)23-V-48,,SIG", sum(rise(2, 7, 3, 25), peak(2, 18, 0.4, 300))}
+	ga66  = reaction{"Cu-nat(a,x)Ga-66", "", "29-CU-0(A,X)31-GA-66,,SIG", sum(rise(8, 13, 3, 15), peak(8, 16, 0.5, 450))}
+	au196 = reaction{"Au-197(g,x)Au-196", "", "79-AU-197(G,N)79-AU-196,,SIG", sum(rise(8.1, 9, 2, 20), peak(8.1, 13.6, 0.35, 500))}
 	na24  = reaction{"Al-27(n,x)Na-24", "", "13-AL-27(N,A)11-NA-24,,SIG", peak(4, 13, 0.42, 125)}
-	u238  = reaction{"U-238(n,f)", "", "92-U-238(N,F),,SIG", mix(rise(0.4, 1.45, 5, 550), 1, rise(5, 7.5, 2, 650))}
+	u238  = reaction{"U-238(n,f)", "", "92-U-238(N,F),,SIG", sum(rise(0.4, 1.45, 5, 550), rise(5, 7.5, 2, 650))}
 )
 
 // An experiment is one entry. Its true errors are larger than those it states.
