@@ -63,27 +63,6 @@ func (c Change) Sigmas() float64 {
 
 func evaluated(row *export.IndexRow) bool { return row != nil && row.Status == export.Evaluated }
 
-// A Cause is one thing that differs in what an evaluation rests on.
-type Cause struct {
-	Dataset string `json:"dataset,omitempty"` // empty for a change of settings or program
-	Entry   string `json:"entry,omitempty"`
-	Author  string `json:"author,omitempty"`
-	Year    int    `json:"year,omitempty"`
-	What    string `json:"what"`             // one of the constants below
-	Reason  string `json:"reason,omitempty"` // why it is left out
-}
-
-// What happened to a dataset, or else to the evaluation.
-const (
-	Added    = "added"
-	Revised  = "revised" // its points changed
-	Recoded  = "recoded" // its description changed, and not its points
-	LeftOut  = "left out"
-	Removed  = "removed"
-	Settings = "settings changed"
-	Program  = "program changed"
-)
-
 // A Disagreement is a new or revised dataset that lies far from the earlier evaluation.
 type Disagreement struct {
 	Evaluation string `json:"evaluation"`
@@ -101,7 +80,7 @@ func Diff(from, to *Release) (*Changes, error) {
 		from = &Release{}
 	}
 	edition := func(r *Release) Edition { return Edition{r.Name, r.Program, r.EXFOR.Newest} }
-	d := &differ{from, to, &Changes{
+	d := &differ{from: from, to: to, Changes: &Changes{
 		From: edition(from), To: edition(to), Notice: cmp.Or(to.Notice, from.Notice),
 		Disagreeing: []Disagreement{}, Changed: []Change{}, New: []Change{}, Withdrawn: []Change{}, Failed: []export.IndexRow{},
 	}}
@@ -128,6 +107,7 @@ func Diff(from, to *Release) (*Changes, error) {
 
 type differ struct {
 	from, to *Release
+	was, is  roster // of the material at hand
 	*Changes
 }
 
@@ -147,6 +127,7 @@ func (d *differ) material(file string) error {
 			return err
 		}
 	}
+	d.was, d.is = rosterOf(before), rosterOf(after)
 	for _, pair := range pairs(before, after) {
 		if err := d.compare(pair[0], pair[1]); err != nil {
 			return err
@@ -242,54 +223,6 @@ func (d *differ) moved(change Change, after *Record) error {
 		}
 	}
 	return nil
-}
-
-func byID(datasets []Dataset) map[string]Dataset {
-	found := map[string]Dataset{}
-	for _, dataset := range datasets {
-		found[dataset.ID] = dataset
-	}
-	return found
-}
-
-// causes lists what differs between two records. A subentry that was only
-// recoded is named where nothing else explains the change.
-func (d *differ) causes(before, after *Record) []Cause {
-	var causes, recoded []Cause
-	cause := func(dataset Dataset, what string) Cause {
-		return Cause{Dataset: dataset.ID, Entry: dataset.Entry, Author: dataset.Author, Year: dataset.Year, What: what}
-	}
-	was, is, leftOut := byID(before.Used), byID(after.Used), byID(after.LeftOut)
-	for _, dataset := range after.Used {
-		switch old, known := was[dataset.ID]; {
-		case !known:
-			causes = append(causes, cause(dataset, Added))
-		case old.Digest != dataset.Digest:
-			causes = append(causes, cause(dataset, Revised))
-		case old.Date != dataset.Date || old.Year != dataset.Year:
-			recoded = append(recoded, cause(dataset, Recoded))
-		}
-	}
-	for _, dataset := range before.Used {
-		if _, kept := is[dataset.ID]; kept {
-			continue
-		}
-		gone := cause(dataset, Removed)
-		if left, ok := leftOut[dataset.ID]; ok {
-			gone.What, gone.Reason = LeftOut, left.Reason
-		}
-		causes = append(causes, gone)
-	}
-	if before.Reaction != "" && after.Reaction != "" && !slices.Equal(before.Settings, after.Settings) {
-		causes = append(causes, Cause{What: Settings})
-	}
-	if len(causes) == 0 {
-		causes = recoded
-	}
-	if d.from.Program != d.to.Program {
-		causes = append(causes, Cause{What: Program})
-	}
-	return causes
 }
 
 // Beyond lists the curves that moved by more than so many standard deviations, or changed their kind.

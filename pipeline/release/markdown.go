@@ -36,7 +36,7 @@ func (c *Changes) Markdown() []byte {
 		}))
 	p.table("Changed", "The shift is the largest in units of the earlier uncertainty, σ. It stays above half of that over\n"+
 		"the energies in brackets. The uncertainty is given at the same energy.",
-		[]string{"Evaluation", "Shift", "", "At MeV", "Uncertainty", "Also", "Cause"}, rows(c.Changed, changedRow))
+		[]string{"Evaluation", "Shift", "In %", "At MeV", "Uncertainty", "Also", "Cause"}, rows(c.Changed, changedRow))
 	p.table("Withdrawn", "", []string{"Evaluation", "Grade", "Now", "Cause"}, rows(c.Withdrawn, func(w Change) []string {
 		now := "not listed"
 		if w.After != nil {
@@ -120,27 +120,6 @@ func (c Change) Why() string {
 		words = append(words, fmt.Sprintf("and %d more", more))
 	}
 	return strings.Join(words, "; ")
-}
-
-func (c Cause) String() string {
-	if c.Dataset == "" {
-		return c.What
-	}
-	text := c.Dataset + " " + c.What
-	if author := c.cited(); author != "" {
-		text = fmt.Sprintf("%s (%s) %s", c.Dataset, author, c.What)
-	}
-	if c.Reason != "" {
-		text += ": " + c.Reason
-	}
-	return text
-}
-
-func (c Cause) cited() string {
-	if c.Year == 0 {
-		return c.Author
-	}
-	return strings.TrimSpace(fmt.Sprint(c.Author, " ", c.Year))
 }
 
 // byEntry counts the evaluations that each entry had a hand in.

@@ -72,16 +72,22 @@ func (l *lister) child(ctx context.Context, path string, child fs.DirEntry) erro
 	return nil
 }
 
-// clockTick is the coarsest step of a file system's times.
-const clockTick = 2 * time.Second
-
 // localFile stamps a file with its inode's change time, which, unlike the
-// modification time, no copying tool can set back. A file that changed within
-// the last tick could change again unseen, so it gets no stamp.
+// modification time, no copying tool can set back.
 func localFile(path string, stat *unix.Stat_t) File {
 	file := File{Name: path, open: func() (io.ReadCloser, error) { return os.Open(path) }}
-	if stat.Mode&unix.S_IFMT == unix.S_IFREG && time.Since(time.Unix(stat.Ctim.Unix())) > clockTick {
+	if stat.Mode&unix.S_IFMT == unix.S_IFREG && settled(time.Unix(stat.Ctim.Unix()), time.Now()) {
 		file.Stamp = fmt.Sprint(stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano(), stat.Ino)
 	}
 	return file
+}
+
+// settled reports whether the file system's clock has ticked since a change.
+// Until it has, the file could change again and keep its time.
+func settled(changed, now time.Time) bool {
+	tick := 50 * time.Millisecond
+	if changed.Nanosecond() == 0 {
+		tick = 2 * time.Second // on the file systems that count whole seconds
+	}
+	return now.Sub(changed) > tick
 }

@@ -127,10 +127,23 @@ func TestAFolderLeavesOutLeftovers(t *testing.T) {
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte("text"), 0o666))
 	}
 	check(t, os.Symlink("..", filepath.Join(dir, "Z00", "loop")))
-	source, got, err := read(t, dir, Options{Avoid: []string{filepath.Join(dir, "exfor.db")}})
+	_, got, err := read(t, dir, Options{Avoid: []string{filepath.Join(dir, "exfor.db")}})
 	want(t, got, map[string]string{"/Z00/Z0001.x4": "text"}, err)
-	if stamp := source.Files[0].Stamp; stamp != "" {
-		t.Errorf("a file that may still change within the clock's tick has the stamp %q", stamp)
+}
+
+func TestAStampSeesAnEditThatKeepsSizeAndDate(t *testing.T) {
+	path, date := filepath.Join(t.TempDir(), "Z0001.x4"), time.Unix(1e9, 0)
+	stampOf := func(text string) (stamp string) {
+		check(t, errors.Join(os.WriteFile(path, []byte(text), 0o666), os.Chtimes(path, date, date)))
+		for ; stamp == ""; time.Sleep(10 * time.Millisecond) {
+			source, err := Open(t.Context(), path, Options{})
+			check(t, err)
+			stamp = source.Files[0].Stamp
+		}
+		return stamp
+	}
+	if stampOf("1.0") == stampOf("2.0") {
+		t.Error("the stamp didn't change")
 	}
 }
 

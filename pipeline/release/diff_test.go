@@ -1,0 +1,97 @@
+package release
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+	"github.com/x4eval/x4eval/export"
+)
+
+// An invented evaluation has its values at 10, 20, 30... MeV, each known to 10%.
+type invented struct {
+	product  string
+	yield    nuclear.Yield
+	sigmasMb []float64
+	datasets []string
+}
+
+func publish(t *testing.T, l *Library, evaluations ...invented) *Release {
+	var files []export.File
+	var records []Record
+	for i, e := range evaluations {
+		record := Record{IndexRow: export.IndexRow{
+			Reaction: "Ni-nat(p,x)" + e.product, Yield: e.yield, Status: export.Evaluated, Table: fmt.Sprintf("tables/%d.csv", i),
+		}}
+		table := "# " + record.Title() + "\nenergy_mev,sigma_mb,sd_log,flags\n"
+		for j, sigma := range e.sigmasMb {
+			table += fmt.Sprintf("%d,%g,0.1,\n", 10*(j+1), sigma)
+		}
+		for _, id := range e.datasets {
+			record.Used = append(record.Used, Dataset{ID: id, Entry: id[:5], Author: "<b>|[Invented]"})
+		}
+		records, files = append(records, record), append(files, export.File{Path: record.Table, Data: []byte(table)})
+	}
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	recordsFile, err := RecordsFile("p-Ni-nat", records)
+	must(err)
+	draft, err := l.Draft(Manifest{})
+	must(err)
+	_, err = draft.Add(append(files, recordsFile)...)
+	must(err)
+	finished, err := draft.Finish(&Changes{})
+	must(err)
+	must(l.Publish(finished))
+	return l.Current
+}
+
+func TestDiff(t *testing.T) {
+	l, err := Lock(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = l.Unlock() })
+	flat := []float64{1, 1, 1, 1, 1}
+	before := publish(t, l,
+		invented{"Be-7", nuclear.Independent, flat, []string{"Z0001002"}},
+		invented{"Co-57", nuclear.Independent, flat, []string{"Z0001003"}},
+		invented{"Co-58", nuclear.Independent, flat, []string{"Z0001004"}},
+		invented{"Na-22", nuclear.Cumulative, flat, []string{"Z0001005"}})
+	after := publish(t, l,
+		invented{"Be-7", nuclear.Independent, []float64{1, 0.6, 0.5, 1.1, 1, 9}, []string{"Z0001002", "Z0002002"}},
+		invented{"Co-57", nuclear.Cumulative, flat, []string{"Z0001003"}},
+		invented{"Co-58m", nuclear.Independent, flat, []string{"Z0001004"}},
+		invented{"Na-22", nuclear.Cumulative, flat, []string{"Z0001005"}})
+	changes, err := Diff(before, after)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := changes.Summary(); !strings.HasPrefix(got, "1 new, 2 changed, 1 withdrawn") {
+		t.Fatal(got)
+	}
+
+	// The value of 9 lies beyond the earlier range, and is no shift.
+	want := &Shift{Sigmas: math.Ln2 / 0.1, Percent: -50, AtMeV: 30, FromMeV: 20, ToMeV: 30, SDBefore: 0.1, SDAfter: 0.1}
+	if diff := cmp.Diff(want, changes.Changed[0].Shift, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+		t.Error(diff)
+	}
+	if kinds := changes.Beyond(7); len(kinds) != 1 || !kinds[0].ChangedKind() || len(changes.Beyond(6.9)) != 2 {
+		t.Errorf("beyond 7 sigma: %+v", kinds)
+	}
+	page := string(changes.Markdown())
+	for _, text := range []string{`Z0002002 (\<b>\|\[Invented]) added`, "was independent", "went to Ni-nat(p,x)Co-58m", "came from Ni-nat(p,x)Co-58 "} {
+		if !strings.Contains(page, text) {
+			t.Errorf("no %q in:\n%s", text, page)
+		}
+	}
+}
