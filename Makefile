@@ -4,9 +4,10 @@ EXFOR    ?= $(SAMPLE)
 OUT      ?= out/$(if $(filter $(SAMPLE),$(EXFOR)),sample,exfor)
 PACKAGES := ./... ./testdata/generate
 PYTHON    = $(shell git ls-files '*.py')
+JS       := .ci/js
 PLATFORM  = $(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build install test lint bench run dist clean
+.PHONY: build install test lint bench run paper dist clean
 
 build:
 	go build -o bin/x4eval ./cmd/x4eval
@@ -17,13 +18,19 @@ install:
 test:
 	go test $(PACKAGES)
 
-lint:
+lint: $(JS)/node_modules
 	go vet $(PACKAGES)
 	golangci-lint run $(PACKAGES)
 	shellcheck .ci/run $$(git ls-files '*.sh')
 	ruff check --no-cache $(PYTHON)
 	ruff format --no-cache --check $(PYTHON)
 	mypy --strict --ignore-missing-imports --cache-dir /dev/null $(PYTHON)
+	$(JS)/node_modules/.bin/tsc --project $(JS)
+	$(JS)/node_modules/.bin/eslint --config $(JS)/eslint.config.mjs pipeline/serve/assets
+
+$(JS)/node_modules: $(JS)/package.json
+	npm install --prefix $(JS) --no-package-lock --no-audit --no-fund
+	touch $@
 
 bench:
 	go test -run '^$$' -bench . -benchmem ./...
@@ -31,6 +38,12 @@ bench:
 run: build
 	bin/x4eval run --no-config --db "$(OUT)/exfor.db" --source "$(EXFOR)" --out "$(OUT)/library"
 	@echo "The results are in $(OUT)/library/current"
+
+# `make paper EXFOR=path` repeats the study of Iwamoto 2020.
+paper: build
+	@test "$(EXFOR)" != "$(SAMPLE)" || { echo "The study needs the real library: make paper EXFOR=path"; exit 2; }
+	bin/x4eval ingest --db out/paper/exfor.db "$(EXFOR)"
+	X4EVAL=bin/x4eval docs/paper-study.sh out/paper --db out/paper/exfor.db
 
 dist:
 	rm -rf dist/x4eval-$(PLATFORM)

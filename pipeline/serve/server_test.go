@@ -88,7 +88,7 @@ func TestAnswers(t *testing.T) {
 		{beryllium + "&emin=5&emin=6", 400, "twice"},
 		{beryllium + "&emin=9&emax=8", 400, "above"},
 		{beryllium + "&set-unc=Z0001%3D6", 400, "not an uncertainty"},
-		{beryllium + "&exlcude=Z0001", 400, "exlcude: unknown"},
+		{beryllium + "&omit=Z0001", 400, "omit: unknown"},
 		{beryllium + "&left=NaN", 400, "left:"},
 		{beryllium + "&left=5&right=4", 400, "end above"},
 		{beryllium + "&y=%zz", 400, "malformed"},
