@@ -13,9 +13,10 @@ import (
 
 const mostSuggestions = 4
 
-// suggest adds the nearest reactions that have data to the refusal of one that has none.
+// suggest adds the nearest reactions that have data to the refusal of one
+// that has none, unless the options are to blame.
 func suggest(snap *store.Snapshot, s *curate.Selection) error {
-	if len(s.Used) > 0 {
+	if len(s.Used) > 0 || slices.ContainsFunc(s.LeftOut, func(d curate.Dataset) bool { return d.Excluded == "" && len(d.Needs) == 0 && d.Feeding == "" }) {
 		return nil
 	}
 	near, err := Nearest(snap, s.Reaction)
@@ -37,7 +38,7 @@ func Nearest(snap *store.Snapshot, want nuclear.Reaction) ([]nuclear.Reaction, e
 	}
 	points := map[nuclear.Reaction]int{}
 	for _, m := range materials {
-		if m.Target.Z != want.Target.Z || m.Target != want.Target && m.Projectile != want.Projectile {
+		if m.Target.Z != want.Target.Z {
 			continue
 		}
 		filter, product := store.Filter{Target: &m.Target, Projectile: m.Projectile}, want.Product.Whole()

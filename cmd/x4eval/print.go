@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -44,11 +45,19 @@ func format(c *cli.Context) string { return strings.ToLower(c.String("format")) 
 type sheet struct {
 	columns []string
 	rows    [][]any
+	stream  iter.Seq[[]any] // in place of rows, where they are too many to hold
 }
 
 func newSheet(columns ...string) *sheet { return &sheet{columns: columns} }
 
 func (s *sheet) add(cells ...any) { s.rows = append(s.rows, cells) }
+
+func (s *sheet) all() iter.Seq[[]any] {
+	if s.stream != nil {
+		return s.stream
+	}
+	return slices.Values(s.rows)
+}
 
 // print writes the sheet to standard output, as --format asks.
 func (s *sheet) print(c *cli.Context) error {
@@ -67,7 +76,7 @@ func (s *sheet) writeTable(w io.Writer) error {
 	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, strings.Join(s.columns, "\t"))
 	cells := make([]string, len(s.columns))
-	for _, row := range s.rows {
+	for row := range s.all() {
 		for i, cell := range row {
 			cells[i] = strings.ReplaceAll(printable(cellText(cell, 5)), "\n", " ")
 		}
@@ -89,7 +98,7 @@ func (s *sheet) writeCSV(w io.Writer) error {
 		return err
 	}
 	cells := make([]string, len(s.columns))
-	for _, row := range s.rows {
+	for row := range s.all() {
 		for i, cell := range row {
 			cells[i] = cellText(cell, 9)
 			switch cell.(type) {
@@ -111,7 +120,7 @@ func (s *sheet) writeJSON(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	separator := ""
 	fmt.Fprint(out, "[")
-	for _, row := range s.rows {
+	for row := range s.all() {
 		members := make([]string, len(row))
 		for i, cell := range row {
 			if number, ok := cell.(float64); ok && (math.IsNaN(number) || math.IsInf(number, 0)) {

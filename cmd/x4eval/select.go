@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/x4eval/x4eval/export"
 	"github.com/x4eval/x4eval/pipeline"
 	"github.com/x4eval/x4eval/pipeline/curate"
+	"github.com/x4eval/x4eval/pipeline/table"
 )
 
 func selectCommand() *cli.Command {
@@ -46,69 +47,79 @@ func runSelect(c *cli.Context) error {
 		return err
 	}
 	defer done()
-	selections, err := pipeline.Select(c.Context, snap, q)
-	if err != nil {
-		return err
-	}
 
+	// Selections are printed as they come, since all of EXFOR is millions of points.
+	var failure error
 	var missing []error
-	for _, s := range selections {
-		if s.Named && len(s.Used) == 0 {
-			missing = append(missing, fmt.Errorf("%s: %w", s.Reaction, s.Refused))
-		} else if s.Named && s.Refused != nil {
-			warnf(c, "these data can't be evaluated: %v", s.Refused)
+	next, stop := iter.Pull(func(yield func(*curate.Selection) bool) {
+		for material, err := range pipeline.Materials(c.Context, snap, q) {
+			failure = err
+			for _, s := range material.Selections {
+				switch {
+				case len(s.Used) == 0 && (!q.KeepEmpty || len(s.LeftOut) == 0):
+					missing = append(missing, fmt.Errorf("%s: %w", s.Reaction, s.Refused))
+					continue
+				case s.Named && s.Refused != nil && len(s.Used) > 0:
+					warnf(c, "%s can't be evaluated: %v", s.Reaction, s.Refused)
+				}
+				if !yield(s) {
+					return
+				}
+			}
+		}
+	})
+	defer stop()
+	first, found := next()
+	if !found {
+		return cmp.Or(failure, errors.Join(missing...), noMatchf("no data match %s", strings.Join(c.Args().Slice(), " ")))
+	}
+	selections := func(yield func(*curate.Selection) bool) {
+		for s, ok := first, true; ok && yield(s); {
+			s, ok = next()
 		}
 	}
-	selections = slices.DeleteFunc(selections, func(s *curate.Selection) bool {
-		return len(s.Used) == 0 && (!q.KeepEmpty || len(s.LeftOut) == 0)
-	})
-	switch {
-	case len(selections) == 0 && missing == nil:
-		return noMatchf("no data match %s", strings.Join(c.Args().Slice(), " "))
-	case len(selections) == 0:
-		return errors.Join(missing...)
-	case format(c) == formatTable:
+	if format(c) == formatTable {
 		err = printSelections(c.App.Writer, selections, q.KeepEmpty)
-	default:
+	} else {
 		err = pointSheet(selections, q.KeepEmpty).print(c)
 	}
-	if q.KeepEmpty && len(selections) == c.NArg() {
-		return err // the reasons were asked for, and are the answer
-	}
-	return cmp.Or(err, errors.Join(missing...))
+	return cmp.Or(err, failure, errors.Join(missing...))
 }
 
 // pointSheet has a row for each point, and with all, at least one for each dataset left out.
-func pointSheet(selections []*curate.Selection, all bool) *sheet {
+func pointSheet(selections iter.Seq[*curate.Selection], all bool) *sheet {
 	points := newSheet("subentry", "pointer", "author", "year", "energy_mev", "energy_unc_mev", "sigma_mb", "unc_mb", "unc_corr_mb",
-		"yield", "flags", "factor", "reaction", "selection", "status", "reason", "critique")
-	for _, s := range selections {
-		title := s.Reaction.String()
-		add := func(d *curate.Dataset, status string) {
-			var branch any
-			if s.Reaction.HasProduct() {
-				branch = string(d.Branch)
+		"yield", "flags", "factor", "reaction", "selected_as", "status", "reason", "critique")
+	points.stream = func(yield func([]any) bool) {
+		for s := range selections {
+			if !pointRows(s, s.Used, "used", yield) || all && !pointRows(s, s.LeftOut, table.LeftOut, yield) {
+				return
 			}
-			before := []any{d.Subentry, d.Pointer, firstAuthor(d), given(d.Year)}
-			after := []any{d.Factor, title, string(s.Yield), status, d.Reason, d.Critique}
-			if len(d.Points) == 0 {
-				points.add(slices.Concat(before, []any{nil, nil, nil, nil, nil, branch, d.Flags}, after)...)
-			}
-			for _, p := range d.Points {
-				points.add(slices.Concat(before, []any{
-					p.EnergyMeV, given(p.EnergyUncMeV), p.SigmaMb, given(p.UncMb), given(p.UncCorrMb),
-					branch, d.PointFlags(p, s.Problem.ThresholdMeV),
-				}, after)...)
-			}
-		}
-		for i := range s.Used {
-			add(&s.Used[i], "used")
-		}
-		for i := 0; all && i < len(s.LeftOut); i++ {
-			add(&s.LeftOut[i], "left-out")
 		}
 	}
 	return points
+}
+
+func pointRows(s *curate.Selection, datasets []curate.Dataset, status string, yield func([]any) bool) bool {
+	for i := range datasets {
+		d := &datasets[i]
+		var branch any
+		if s.Reaction.HasProduct() {
+			branch = string(d.Branch)
+		}
+		before := []any{d.Subentry, d.Pointer, firstAuthor(d), given(d.Year)}
+		after := []any{d.Factor, s.Reaction.String(), string(s.Yield), status, d.Reason, d.Critique}
+		if len(d.Points) == 0 && !yield(slices.Concat(before, []any{nil, nil, nil, nil, nil, branch, append([]string{}, d.Flags...)}, after)) {
+			return false
+		}
+		for _, p := range d.Points {
+			flags := append([]string{}, d.PointFlags(p, s.Problem.ThresholdMeV)...) // a list in JSON, even if empty
+			if !yield(slices.Concat(before, []any{p.EnergyMeV, given(p.EnergyUncMeV), p.SigmaMb, given(p.UncMb), given(p.UncCorrMb), branch, flags}, after)) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // given makes an empty cell of the zero that stands for "not given".
@@ -125,5 +136,3 @@ func firstAuthor(d *curate.Dataset) string {
 	}
 	return d.Authors[0]
 }
-
-func selectionTitle(s *curate.Selection) string { return export.Title(s.Reaction, s.Yield) }

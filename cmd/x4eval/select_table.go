@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -13,20 +14,27 @@ import (
 	"github.com/x4eval/x4eval/pipeline/curate"
 )
 
+const pointColumns = "  %12s %10s %12s %10s %10s"
+
 // printSelections writes selections for people: a summary, then the points by
 // experiment, oldest first.
-func printSelections(w io.Writer, selections []*curate.Selection, all bool) error {
+func printSelections(w io.Writer, selections iter.Seq[*curate.Selection], all bool) error {
 	out := bufio.NewWriter(w)
-	for i, s := range selections {
-		if i > 0 {
-			fmt.Fprintln(out)
-		}
+	gap := ""
+	for s := range selections {
+		fmt.Fprint(out, gap)
+		gap = "\n"
 		printHeading(out, s, all)
 		entry := ""
+		if len(s.Used) > 0 {
+			fmt.Fprintf(out, "\n"+pointColumns+"\n", "E/MeV", "±", "σ/mb", "±", "correlated")
+		}
 		for _, d := range byYear(s.Used) {
 			if d.Entry != entry {
+				if entry != "" {
+					fmt.Fprintln(out)
+				}
 				entry = d.Entry
-				fmt.Fprintln(out)
 				printWrapped(out, "", d.Entry+"  "+citation(d)+"  "+d.Reference)
 				if d.Critique != "" {
 					printWrapped(out, "  ", "CRITIQUE: "+d.Critique)
@@ -50,7 +58,7 @@ func printHeading(out io.Writer, s *curate.Selection, all bool) {
 		fmt.Fprintf(out, "%s: no usable data\n", s.Reaction)
 		return
 	}
-	fmt.Fprintf(out, "%s: %s from %s, %.5g to %.5g MeV\n", selectionTitle(s),
+	fmt.Fprintf(out, "%s: %s from %s, %.5g to %.5g MeV\n", export.Title(s.Reaction, s.Yield),
 		curate.Counted(extent.Points, "point"), curate.Counted(extent.Experiments, "experiment"), extent.MinMeV, extent.MaxMeV)
 	if s.Invented {
 		printWrapped(out, "", export.InventedNotice)
@@ -81,10 +89,8 @@ func printPoints(out io.Writer, d *curate.Dataset, thresholdMeV float64) {
 	for _, skipped := range d.Skipped {
 		printWrapped(out, "    ", "no point from "+skipped)
 	}
-	const row = "  %12s %10s %12s %10s %10s  %s"
-	fmt.Fprintf(out, row[:len(row)-4]+"\n", "E/MeV", "±", "σ/mb", "±", "correlated")
 	for _, p := range d.Points {
-		line := fmt.Sprintf(row, cellText(p.EnergyMeV, 6), cellText(given(p.EnergyUncMeV), 2), cellText(p.SigmaMb, 6),
+		line := fmt.Sprintf(pointColumns+"  %s", cellText(p.EnergyMeV, 6), cellText(given(p.EnergyUncMeV), 2), cellText(p.SigmaMb, 6),
 			cellText(given(p.UncMb), 4), cellText(given(p.UncCorrMb), 4), strings.Join(d.PointFlags(p, thresholdMeV)[len(d.Flags):], ", "))
 		fmt.Fprintln(out, strings.TrimRight(line, " "))
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // ErrImpossible marks a product that no single collision can make.
-var ErrImpossible = errors.New("no single collision can make it")
+var ErrImpossible = errors.New("no single collision can make this product")
 
 // thresholdMeV gives the beam energy from which a reaction with this Q is open:
 //
@@ -101,7 +101,7 @@ func (r Reaction) ThresholdMeV() (float64, error) {
 	if r.HasProduct() && !r.Product.Whole().Known() {
 		return 0, fmt.Errorf("NUBASE2020 has no mass for %s", r.Product.Whole())
 	}
-	return 0, fmt.Errorf("%s: %w", r, ErrImpossible)
+	return 0, ErrImpossible
 }
 
 // LightThresholdMeV gives the threshold where nothing heavier than an α particle leaves beside the product.

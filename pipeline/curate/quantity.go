@@ -17,6 +17,7 @@ const (
 
 // Flags that selection acts on.
 const (
+	flagAllRoutes = "all-routes"
 	flagCorrected = "corrected"
 	flagInverse   = "inverse-kinematics"
 	flagOutdated  = "outdated"
@@ -154,7 +155,13 @@ func (d *Dataset) addCorrelated(fraction float64) {
 
 // matchChannel keeps the points at which a named channel and production are one quantity.
 func (j judgement) matchChannel(d *Dataset, want nuclear.Reaction) {
-	if d.Reaction.Channel == want.Channel || d.out {
+	if d.out {
+		return
+	}
+	if d.Reaction.Channel == want.Channel {
+		if want.Channel != nuclear.Production && d.CountsProduct && !d.Own && d.maxMeV() > want.OnlyRouteUpToMeV() {
+			d.flag(flagAllRoutes)
+		}
 		return
 	}
 	named, reason := want, "production by any route, where other routes are open"

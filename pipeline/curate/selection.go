@@ -156,6 +156,7 @@ func (s *Selection) describeFlags() []string {
 	for _, f := range [...]struct{ flag, sentence string }{
 		{string(Partial), "Pooled on request, although other routes are open: %s."},
 		{string(IsomerFed), "Pooled, though counted with feeding from an isomer: %s."},
+		{flagAllRoutes, "Coded with this channel, but they counted the product where other routes are open too: %s."},
 		{flagHalfLife, "The compiled half-life contradicts the product's label in %s."},
 		{flagOutdated, "The compiler calls the normalisation out of date in %s."},
 		{flagCorrected, "Rescaled for a documented error: %s."},

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/exfor/nuclear"
 )
 
 // The tests between the kinds. A gap is ln(cumulative/other), and a pull is in standard deviations.
@@ -58,22 +59,39 @@ func (k *kinds) judge(ctx context.Context) verdict {
 	if !differ && !telling(gap) && below(whole, wideGap, unstatedPull) {
 		gap, differ = whole, true
 	}
-	switch {
+	switch separated := k.separated(); {
 	case differ:
 		v.apart, v.finding = true, "The kinds of yield differ: the independent data lie at "+percentOf(gap)+" of the cumulative."
 		k.divide(ctx, &v, offsets, gap)
-	case !telling(gap) && len(k.independent) > 0:
+	case !telling(gap) && len(separated) > 0:
 		// A parent can make a hundred times as much, so known kinds aren't mixed on trust.
 		v.apart, v.finding = true, "The independent and the cumulative data can't be compared at the same energies, so they are kept apart."
-		for _, d := range k.independent {
+		for _, d := range separated {
 			v.lower[d] = "it is the independent yield, with no cumulative data nearby to show that they agree"
 		}
 	case telling(whole):
 		v.finding = "The other data lie at " + percentOf(whole) + " of the cumulative, which is not clearly lower."
 	case !telling(gap):
-		v.finding = "The data of unstated kind can't be compared with the cumulative at the same energies, so they are pooled untested."
+		v.finding = "The other data can't be compared with the cumulative at the same energies, so they are pooled untested."
 	}
 	return v
+}
+
+// separated gives the independent datasets that can have told the product from
+// its parents. Whatever its code, a sample that is counted after the irradiation
+// includes the parents that decay within a minute.
+func (k *kinds) separated() []*Dataset {
+	const promptS = 60
+	product := k.reaction.Product
+	slow := product.State != nuclear.AllStates && product.FedByIsomer() ||
+		slices.ContainsFunc(product.Parents(product.A+4), func(parent nuclear.Nuclide) bool {
+			_, isomerS := parent.IsomerDecay()
+			return max(parent.HalfLifeS(), isomerS) > promptS
+		})
+	return slices.DeleteFunc(slices.Clone(k.independent), func(d *Dataset) bool {
+		inFlight := slices.Contains(d.Flags, flagInverse) || slices.Contains(d.Methods, "OLMS")
+		return !slow && d.CountsProduct && !inFlight
+	})
 }
 
 // divide gives each unstated dataset to the kind that it lies nearer to. One

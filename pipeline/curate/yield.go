@@ -39,7 +39,8 @@ type pool struct {
 
 // kinds sorts the datasets in use by what they may count.
 type kinds struct {
-	reaction nuclear.Reaction
+	reaction nuclear.Reaction // the production of the product
+	channel  bool             // a named channel was asked for
 	all      []Dataset
 	fedMeV   float64 // from here a decay can feed the product
 
@@ -91,7 +92,7 @@ func poolYields(ctx context.Context, r nuclear.Reaction, all []Dataset, want nuc
 
 func sortKinds(r nuclear.Reaction, all []Dataset) *kinds {
 	production := pooled(r)
-	k := &kinds{reaction: production, all: all, fedMeV: production.FeedingThresholdMeV()}
+	k := &kinds{reaction: production, channel: r != production, all: all, fedMeV: production.FeedingThresholdMeV()}
 	directMeV, err := production.ThresholdMeV()
 	if err != nil {
 		directMeV = math.Inf(1)
@@ -140,13 +141,13 @@ func (k *kinds) pool(yield nuclear.Yield) pool {
 			p.datasets[i].leaveOut(reason)
 		}
 	}
-	if census := k.census(reasons); census != "" {
+	if census := k.census(reasons); census != "" && (!k.channel || len(k.cumulative) > 0) {
 		p.notes = append(p.notes, fmt.Sprintf("Taken as the %s yield: %s.", yield, census))
 	}
 	switch {
 	case k.finding != "":
 		p.notes = append(p.notes, k.finding)
-	case len(k.cumulative) == 0 && (yield == nuclear.Cumulative || len(k.unstated) > 0):
+	case len(k.cumulative) == 0 && !k.channel && (yield == nuclear.Cumulative || len(k.unstated) > 0):
 		p.notes = append(p.notes, "A decay can feed the product, but no dataset is coded as cumulative, so the kinds could not be compared.")
 	}
 	return p

@@ -17,8 +17,8 @@ import (
 	"github.com/x4eval/x4eval/pipeline/curate"
 )
 
-// leftOut is the status of the rows that `select --all` adds.
-const leftOut = "left-out"
+// LeftOut is the status of the rows that `select --all` adds.
+const LeftOut = "left-out"
 
 // Name gives the ID of a table's measurements: its file's name, without the extension.
 func Name(path string) string {
@@ -44,7 +44,7 @@ func ReadMeasurements(path string, fallback nuclear.Reaction) (all []curate.Meas
 	index := map[key]int{}
 	blank := 0
 	h, err := read(path, measurements, func(r *reader) {
-		if r.cell(status) == leftOut {
+		if r.cell(status) == LeftOut {
 			return
 		}
 		p, ok := r.point()

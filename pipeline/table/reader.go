@@ -226,7 +226,7 @@ func (r *reader) next() bool {
 		r.cells = r.split(record, r.separator)
 		switch {
 		case len(r.cells) == 0 || isComment(record) || r.repeats(r.cells):
-		case r.has(status) && r.cell(status) == leftOut:
+		case r.has(status) && r.cell(status) == LeftOut:
 		case r.isRow() && textLine > 0:
 			r.failAt(textLine, errors.New("text between the rows; begin a comment with #"))
 			return false
