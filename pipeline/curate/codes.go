@@ -10,9 +10,10 @@ var (
 	}
 	perNucleonUnits = map[string]float64{"MEV/A": 1, "GEV/A": 1e3}
 	areaUnits       = map[string]float64{"FB": 1e-12, "PB": 1e-9, "NB": 1e-6, "MICRO-B": 1e-3, "MB": 1, "B": 1e3, "KB": 1e6}
-	momentumUnits   = map[string]float64{"MEV/C": 1, "GEV/C": 1e3}
+	momentumUnits   = map[string]float64{"EV/C": 1e-6, "MEV/C": 1, "GEV/C": 1e3}
 	timeUnits       = map[string]float64{
-		"PSEC": 1e-12, "NSEC": 1e-9, "MICROSEC": 1e-6, "MSEC": 1e-3, "SEC": 1, "MIN": 60, "HR": 3600, "D": 86400, "YR": 3.1557e7,
+		"FSEC": 1e-15, "PSEC": 1e-12, "NSEC": 1e-9, "MICROSEC": 1e-6, "MSEC": 1e-3,
+		"SEC": 1, "MIN": 60, "HR": 3600, "D": 86400, "YR": 3.1557e7,
 	}
 )
 

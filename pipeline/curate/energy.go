@@ -159,8 +159,9 @@ func (f *energyField) readUncertainty(e *energy, c collision, value cell, row in
 			return math.Abs(f.frame(c, value.value*(1+width.value/100), value.unit) - e.meV)
 		case value.unit:
 			return math.Abs(f.frame(c, value.value+width.value, value.unit) - e.meV)
-		case "ANGSTROM", "MEV/C", "GEV/C": // not linear, so of no use beside another unit
-			return 0
+		}
+		if width.unit == "ANGSTROM" || momentumUnits[width.unit] > 0 {
+			return 0 // not linear, so of no use beside another unit
 		}
 		return f.frame(c, width.value, width.unit)
 	}

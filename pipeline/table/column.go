@@ -2,8 +2,10 @@ package table
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -82,7 +84,7 @@ var (
 	energyWords      = []string{"e", "en", "ep", "ed", "ea", "elab", "ecm", "ekin", "energy", "energies"}
 	valueWords       = []string{"sigma", "σ", "sig", "xs", "xsec", "xsection", "cs", "cross", "crosssection", "data", "value"}
 	fluxWords        = []string{"flux", "fluence", "spectrum", "weight", "intensity", "density", "counts", "phi", "φ", "dn"}
-	uncertaintyWords = []string{"unc", "uncert", "uncertainty", "uncertainties", "err", "error", "errors", "±", "δ", "delta", "d", "u", "sd", "std", "spread"}
+	uncertaintyWords = []string{"unc", "uncert", "uncertainty", "uncertainties", "err", "error", "errors", "±", "δ", "delta", "sd", "std", "spread"}
 	statisticalWords = []string{"stat", "statistical", "uncorr", "uncorrelated", "random"}
 	correlatedWords  = []string{"corr", "correlated", "sys", "syst", "systematic"}
 
@@ -134,10 +136,10 @@ func parseColumn(text string) column {
 	return c
 }
 
-// splitWords also parts "dE" and "Δσ" into their two words. It drops what only looks like
-// one of our words: the deuteron of a reaction, and the "1 sigma" of an uncertainty.
+// splitWords also parts "dE" and "Δσ" into their two words. It drops the
+// "1 sigma" of an uncertainty, which would name the cross section.
 func splitWords(name string) (words []string) {
-	name = strings.NewReplacer("(d,", "(", ",d)", ")", "1 sigma", "", "1σ", "", "1-sigma", "").Replace(name)
+	name = strings.NewReplacer("1 sigma", "", "1σ", "", "1-sigma", "").Replace(name)
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !inWord(r) }) {
 		rest := strings.TrimLeft(word, "dδ")
 		if len(rest) < len(word) && (slices.Contains(energyWords, rest) || slices.Contains(valueWords, rest)) {
@@ -153,9 +155,25 @@ func inWord(r rune) bool {
 	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '±' || r == '%' || r == unicode.ReplacementChar
 }
 
+// multiplier matches a power of ten in a heading, which could multiply the unit or the value.
+var multiplier = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:\bx|[×*]) ?10|\b10 ?(?:\^|\*\*|-\d|⁻)|\b1e[-+]?\d`)
+})
+
+// scalesUnit reports whether a heading goes on to its unit from a prefix, as "milli-barn" does.
+func scalesUnit(name string) bool {
+	name = strings.TrimRight(name, " -")
+	return slices.ContainsFunc([]string{"kilo", "milli", "micro", "nano", "pico", "µ", "μ"}, func(prefix string) bool {
+		return strings.HasSuffix(name, prefix)
+	})
+}
+
 // cutUnit finds a unit that fills a pair of brackets, or ends the heading.
 func cutUnit(heading string) (name string, u unit) {
 	heading = strings.TrimSpace(strings.NewReplacer("[", "(", "]", ")").Replace(heading))
+	if multiplier().MatchString(heading) {
+		return heading, unit{}
+	}
 	for rest := heading; strings.Contains(rest, ")"); {
 		end := strings.LastIndex(rest, ")")
 		start := strings.LastIndex(rest[:end], "(")
@@ -171,8 +189,7 @@ func cutUnit(heading string) (name string, u unit) {
 		return name, percent
 	}
 	name = strings.TrimRightFunc(heading, inWord)
-	// A number before the unit would scale it.
-	if u, ok := units[heading[len(name):]]; ok && !strings.ContainsAny(name, "^×*") && !strings.HasSuffix(name, "micro-") {
+	if u, ok := units[heading[len(name):]]; ok && !scalesUnit(name) {
 		return name, u
 	}
 	return heading, unit{}

@@ -11,6 +11,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -55,7 +56,6 @@ type reader struct {
 
 	*header
 	cells []string // of the current row
-	rows  int
 	marks decimalMarks
 
 	quoted *bufio.Reader // reused by each row that has quotes
@@ -73,9 +73,12 @@ func read(path string, quantity Quantity, each func(*reader)) (*header, error) {
 	r.lines.Buffer(nil, maxLineBytes)
 	r.lines.Split(scanAnyLines)
 
-	for more := r.findHeader(); more && r.err == nil; more = r.next() {
-		if r.rows++; r.rows > MaxRows {
-			r.failf("more than %d rows", MaxRows)
+	more := r.findHeader()
+	lastLine := r.line + MaxRows - 1
+	tooLong := more && countLines(file) > lastLine
+	for ; more && r.err == nil; more = r.next() {
+		if tooLong || r.line > lastLine {
+			r.failAt(lastLine+1, fmt.Errorf("more than %d rows", MaxRows))
 		} else if r.checkWidth() {
 			each(r)
 		}
@@ -84,6 +87,19 @@ func read(path string, quantity Quantity, each func(*reader)) (*header, error) {
 		r.err = r.marks.check(r)
 	}
 	return r.header, r.err
+}
+
+// countLines counts line feeds without moving in the file, so that a table past
+// the limit is refused before it is parsed. For a pipe it gives zero.
+func countLines(file io.ReaderAt) (lines int) {
+	buffer := make([]byte, 64<<10)
+	for offset := int64(0); lines <= MaxRows+maxPreamble; offset += int64(len(buffer)) {
+		n, err := file.ReadAt(buffer, offset)
+		if lines += bytes.Count(buffer[:n], []byte{'\n'}); err != nil {
+			break
+		}
+	}
+	return lines
 }
 
 // scanAnyLines ends a line at LF, CRLF or CR.
