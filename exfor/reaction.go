@@ -58,7 +58,7 @@ func parseReaction(code string, depth int) (Reaction, error) {
 		operator := rest[:1]
 		if strings.HasPrefix(rest, "//") {
 			operator = "//"
-		} else if !strings.Contains("+-*/=", operator) {
+		} else if !strings.ContainsAny(operator, "+-*/=") {
 			return Reaction{}, fmt.Errorf("%w: REACTION has no operator at %.40q", ErrSyntax, rest)
 		}
 		sum.Operators, code = append(sum.Operators, operator), rest[len(operator):]

@@ -80,7 +80,7 @@ func (q *Query) checkOwnRules(snap *store.Snapshot) error {
 	}
 	broad := slices.ContainsFunc(q.Patterns, func(p nuclear.Pattern) bool { return !p.OneMaterial() })
 	warnings, err := CheckRules(snap, slices.DeleteFunc(slices.Clone(q.Rules), func(rule curate.Rule) bool {
-		return !broad && !(rule.Pattern.OneMaterial() && q.touches(rule.Pattern))
+		return !broad && (!rule.Pattern.OneMaterial() || !q.touches(rule.Pattern))
 	}))
 	for _, warning := range warnings {
 		q.Warn(warning)

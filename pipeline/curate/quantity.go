@@ -61,9 +61,12 @@ func sameState(a, b nuclear.Nuclide) bool {
 	return a.State == b.State || max(a.State, b.State) == nuclear.Ground && a.Isomers() == 0
 }
 
-// fedGround reports whether it counted the ground state after an isomer had fed it.
+// fedGround reports whether it counted the ground state after an isomer
+// had fed it, as a cumulative value does unless it says otherwise.
 func (m *Measurement) fedGround() bool {
-	return m.Reaction.Product.State == nuclear.Ground && m.Feeding == WithIsomer
+	product := m.Reaction.Product
+	return product.State == nuclear.Ground &&
+		(m.Feeding == WithIsomer || m.Feeding == "" && m.Branch.cumulative() && product.FedByIsomer())
 }
 
 // admit leaves out a dataset of a kind that is off by default.
@@ -114,7 +117,7 @@ func (j judgement) matchState(d *Dataset, want nuclear.Nuclide) {
 		}
 		d.note(fmt.Sprintf("its DECAY-DATA gives a half-life of %.3g s, which in NUBASE2020 is %s", d.OddHalfLifeS, which))
 	}
-	if d.Feeding == "" || coded.State == nuclear.AllStates || coded.Isomers() == 0 {
+	if d.Feeding == "" && coded == want || coded.State == nuclear.AllStates || coded.Isomers() == 0 {
 		return
 	}
 	if d.Feeding != WithoutIsomer {
@@ -125,6 +128,8 @@ func (j judgement) matchState(d *Dataset, want nuclear.Nuclide) {
 		if d.Branch.cumulative() && coded.FedByIsomer() && j.yield() != nuclear.AnyYield {
 			j.require(d, IsomerFed, "cumulative, but without what the isomer feeds")
 		}
+	case d.Feeding == "":
+		j.require(d, IsomerFed, "the cumulative yield of the ground state")
 	case d.Feeding == PerhapsWithIsomer:
 		j.require(d, IsomerFed, "whether it includes the isomer's decay is unknown")
 	case !d.fedGround():

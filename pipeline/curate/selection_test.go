@@ -117,6 +117,11 @@ func TestIsomers(t *testing.T) {
 	wantUsed(t, "6:1", "45Sc(p,x)44Sc", all, "include=isomer-fed")
 	wantUsed(t, "7:1", "89Y(p,x)88Y", all)
 
+	cumulativeGround := []Measurement{all[1].as(Cumulative)}
+	wantUsed(t, "2:1", "89Y(p,x)89gZr", cumulativeGround)
+	wantUsed(t, "", "89Y(p,x)89Zr", cumulativeGround)
+	wantUsed(t, "2:1", "89Y(p,x)89Zr", cumulativeGround, "include=isomer-fed")
+
 	mislabelled := []Measurement{
 		measured(t, 1, "197Au(n,x)196mAu", 1, 14).with(func(m *Measurement) { m.OddHalfLifeS = 9.6 * 3600 }),
 		measured(t, 2, "197Au(n,x)196mAu", 1, 14).with(func(m *Measurement) { m.Decay = []string{"79-AU-196-M1,8.1SEC"} }),

@@ -92,9 +92,9 @@ func (t *term) readCollision(code, leading exfor.Reaction) (ok bool) {
 		t.exclude("the target is an isomer")
 	}
 	t.reaction.Target, t.reaction.Projectile, t.beam = target.AsTarget(), projectile, projectile.Nuclide()
-	switch fired, _, _ := readParticle(leading.Projectile); {
-	case fired == t.beam:
-	case fired == target:
+	switch fired, _, _ := readParticle(leading.Projectile); fired {
+	case t.beam:
+	case target:
 		t.beam, t.flags = target, append(t.flags, flagInverse)
 	default:
 		t.exclude("its energies are those of another projectile")

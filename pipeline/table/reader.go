@@ -248,7 +248,7 @@ func (r *reader) next() bool {
 			return false
 		case r.isRow():
 			return true
-		case textLine == 0 && !(isBlank(r.cell(energy)) && isBlank(r.cell(value))):
+		case textLine == 0 && (!isBlank(r.cell(energy)) || !isBlank(r.cell(value))):
 			textLine = r.line
 		}
 	}
