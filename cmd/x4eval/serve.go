@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -23,7 +24,7 @@ func serveCommand() *cli.Command {
 		Flags: append(configFlags(),
 			&cli.StringFlag{Name: "listen", Value: "127.0.0.1:8404", Usage: "listen on `HOST:PORT`; port 0 takes any that is free"},
 			&cli.StringSliceFlag{Name: "allow-host", Usage: "also answer to the host `NAME`"},
-			&cli.StringFlag{Name: "library", TakesFile: true, Usage: "show the releases in `DIR`, the --out of run"},
+			&cli.StringFlag{Name: "library", TakesFile: true, Usage: "show the releases in `DIR`, the --out of run", DefaultText: "that of x4eval.toml"},
 			dbFlag(),
 		),
 		Action: runServe,
@@ -42,10 +43,10 @@ func runServe(c *cli.Context) error {
 		return err
 	}
 	options := serve.Options{
-		Rules: settings.Rules, Library: c.String("library"), Hosts: c.StringSlice("allow-host"),
+		Rules: settings.Rules, Library: cmp.Or(c.String("library"), settings.Run.Out), Hosts: c.StringSlice("allow-host"),
 		Log: func(message string) { warnf(c, "%s", message) },
 	}
-	if options.Library != "" {
+	if c.IsSet("library") {
 		if _, err := os.Stat(options.Library); err != nil {
 			return fmt.Errorf("--library: %w", err)
 		}

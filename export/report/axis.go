@@ -88,6 +88,8 @@ func (a Axis) ticks(room float64) []tick {
 			case exponent%stride != 0 || !slices.Contains(labelled, factor):
 			case powers:
 				t.label = powerOfTen("", exponent)
+			case a.Min < 1e-4:
+				t.label = powerOfTen(strconv.FormatFloat(factor, 'g', -1, 64)+"×", exponent)
 			case factor == 1.5:
 				t.label = numberText(t.value, 1-exponent)
 			default:

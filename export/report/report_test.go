@@ -110,7 +110,7 @@ func TestLabelsStayInsideAndApart(t *testing.T) {
 						}
 					}
 				}
-				if svg := encode(t, f, SVG); regexp.MustCompile(`[ "lM-](NaN|\+?Inf)`).Match(svg) {
+				if svg := encode(t, f, SVG); regexp.MustCompile(`="[^":]*(NaN|Inf)`).Match(svg) {
 					t.Errorf("%s of %d experiments, %+v, has a number that is not finite", f.Name, experiments, view)
 				}
 			}

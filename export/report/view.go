@@ -80,19 +80,24 @@ func (v View) sigmaAxis(traces []curveTrace, data []series) Axis {
 	if len(curve) == 0 {
 		curve = []float64{1} // the view lies beside the data
 	}
+	lowest, peak := slices.Min(curve), slices.Max(curve)
+	linear := v.YScale == Linear || v.YScale == "" && quantile(curve, 0.25) > peak/15
+	ceiling := 15 * peak
+	if linear {
+		ceiling = 2.2 * peak
+	}
 	for _, s := range data {
 		for _, p := range s.points {
-			if s.status != leftOut && p.SigmaMb > 0 {
+			if s.status != leftOut && p.SigmaMb > 0 && p.SigmaMb < ceiling { // higher ones become arrowheads
 				extent = append(extent, p.SigmaMb, p.SigmaMb+min(p.UncMb, p.SigmaMb))
 			}
 		}
 	}
 	extent = append(extent, curve...)
-	lowest, peak := slices.Min(curve), slices.Max(curve)
-	if v.YScale == Linear || v.YScale == "" && quantile(curve, 0.25) > peak/15 {
-		return Axis{Max: 1.06 * min(slices.Max(extent), 2.2*peak)}.within(v.MinMb, v.MaxMb)
+	if linear {
+		return Axis{Max: 1.06 * min(slices.Max(extent), ceiling)}.within(v.MinMb, v.MaxMb)
 	}
-	a := Axis{Min: max(slices.Min(extent), lowest/5, peak/1e7), Max: min(slices.Max(extent), 15*peak), Log: true}
+	a := Axis{Min: max(slices.Min(extent), lowest/5, peak/1e7), Max: min(slices.Max(extent), ceiling), Log: true}
 	return a.within(0, 0).padded(0.05).within(v.MinMb, v.MaxMb)
 }
 
