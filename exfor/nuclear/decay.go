@@ -60,8 +60,8 @@ func (n Nuclide) FedByIsomer() bool {
 // those below it, and the longest half-life. With no isomer they are 1 and 0.
 func (n Nuclide) IsomerDecay() (toGround, halfLifeS float64) {
 	toGround = 1
-	for _, l := range states(n.Z, n.A) {
-		if l.excitationKeV != 0 {
+	for i, l := range states(n.Z, n.A) {
+		if i > 0 {
 			toGround *= float64(l.transition)
 			halfLifeS = max(halfLifeS, l.halfLifeS)
 		}
