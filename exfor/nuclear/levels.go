@@ -65,10 +65,11 @@ func (n Nuclide) In(s State) Nuclide { return Nuclide{n.Z, n.A, s} }
 // Isomers counts the excited states that live 0.1 s or more.
 func (n Nuclide) Isomers() int { return max(len(states(n.Z, n.A))-1, 0) }
 
-// ExcitationKeV gives an isomer's energy above the ground state; otherwise zero.
+// ExcitationKeV gives an isomer's energy above the ground state. It is zero for
+// any other state, and for the few isomers that NUBASE2020 can't place above it.
 func (n Nuclide) ExcitationKeV() float64 {
 	if l := n.level(); l != nil {
-		return l.excitationKeV
+		return max(l.excitationKeV, 0)
 	}
 	return 0
 }
