@@ -143,7 +143,6 @@ func TestCurves(t *testing.T) {
 		{Spectrum, "Energy (MeV),Flux (n/cm2/s/MeV),error\n1,3,1\n2,4,1\n", []float64{3, 4}},
 		{Spectrum, "E/keV N\n1000 3\n2000 4\n", []float64{3, 4}},
 		{Spectrum, "E (MeV),dN/dE\n1,3\n2,4\n", []float64{3, 4}},
-		{Spectrum, "E (MeV),flux per unit lethargy\n1,3\n2,4\n", []float64{3, 2}},
 		{Spectrum, "E (MeV),flux (1/keV)\n1,3\n2,-4\n", nil},
 		{Spectrum, "E low (MeV),E high (MeV),flux\n1,2,3\n2,3,4\n", nil},
 		{Spectrum, "E (MeV),sigma (mb)\n1,3\n2,4\n", nil},
@@ -151,6 +150,19 @@ func TestCurves(t *testing.T) {
 		got, err := ReadCurve(save(t, c.text), c.quantity)
 		if (err != nil) != (c.want == nil) || err == nil && !cmp.Equal(got, Curve{[]float64{1, 2}, c.want}, nearly) {
 			t.Errorf("%q: %v, %v", c.text, got, err)
+		}
+	}
+}
+
+// A flux per lethargy is linear in ln E between its rows.
+func TestLethargy(t *testing.T) {
+	got, err := ReadCurve(save(t, "E (MeV),flux per unit lethargy\n1,3\n2,4\n"), Spectrum)
+	if err != nil || len(got.Values) < 2 {
+		t.Fatal(got, err)
+	}
+	for i, meV := range got.EnergiesMeV {
+		if want := (3 + math.Log2(meV)) / meV; !cmp.Equal(got.Values[i], want, nearly) {
+			t.Errorf("at %v MeV: %v, want %v", meV, got.Values[i], want)
 		}
 	}
 }
