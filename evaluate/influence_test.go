@@ -46,6 +46,35 @@ func TestInfluencesOnAWeightedMean(t *testing.T) {
 	}
 }
 
+func TestInfluenceDerivativesMatchFiniteDifferences(t *testing.T) {
+	const step, energyMeV = 1e-6, 130
+	options := Options{Model: Paper, Theta: []float64{9, 3}}
+	withNoise := func(dataset int, variance float64) *Evaluation {
+		problem := gappedProblem()
+		for i, p := range problem.Datasets[dataset].Points {
+			sd := math.Sqrt(math.Pow(math.Log1p(p.UncMb/p.SigmaMb), 2) + variance)
+			problem.Datasets[dataset].Points[i].UncMb = p.SigmaMb * math.Expm1(sd)
+		}
+		e, err := Fit(t.Context(), problem, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return e
+	}
+	at := []float64{energyMeV}
+	all, err := Influences(t.Context(), gappedProblem(), options, withNoise(0, 0), at)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, got := range all {
+		more, less := withNoise(i, step).At(at)[0], withNoise(i, -step).At(at)[0]
+		mean, variance := math.Log(more.SigmaMb/less.SigmaMb)/(2*step), (more.SDLog*more.SDLog-less.SDLog*less.SDLog)/(2*step)
+		if !scalar.EqualWithinRel(got.Noise.Mean, mean, 1e-4) || !scalar.EqualWithinRel(got.Noise.Variance, variance, 1e-4) {
+			t.Errorf("dataset %d: got %+v, want %g and %g", i, got.Noise, mean, variance)
+		}
+	}
+}
+
 func TestInfluenceOfTheOnlyDataset(t *testing.T) {
 	problem := gappedProblem()
 	problem.Datasets = problem.Datasets[:1]
