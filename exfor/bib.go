@@ -1,11 +1,15 @@
 package exfor
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // bib reads a BIB section, and stops on its ENDBIB.
 func (p *parser) bib() (Bib, *ParseError) {
 	bib := make(Bib, 0, 8)
 	var keyword, pointer string
+	unclosed, datasets := 0, map[string]bool{} // by pointer
 	for p.nextRecord(); p.line.keyword() != "ENDBIB"; {
 		if p.atBoundary() {
 			return nil, p.missing("ENDBIB")
@@ -24,13 +28,22 @@ func (p *parser) bib() (Bib, *ParseError) {
 		item := Item{Keyword: keyword, Pointer: pointer}
 		text := p.line.text()
 		if strings.HasPrefix(text, "(") {
+			start := p.cursor
 			code, rest, closed := p.code()
+			var err error
 			switch {
 			case closed:
-				item.Code, text = code, rest
-			case keyword == "REACTION" || keyword == "STATUS":
-				// Without these codes the numbers could be taken for something they are not.
-				return nil, p.fault(fieldWidth+1, "the %s code is never closed", keyword)
+				if item.Code, text = code, rest; keyword == "REACTION" {
+					err = checkDataset(item, datasets)
+				}
+			// Without these two codes, the numbers could be taken for something they are not.
+			case keyword == "REACTION" || keyword == "STATUS" || unclosed == maxUnclosed:
+				err = fmt.Errorf("%w: the %s code is never closed", ErrSyntax, keyword)
+			default:
+				unclosed++
+			}
+			if err != nil {
+				return nil, &ParseError{File: p.raw.File, Line: start.number, Column: fieldWidth + 1, Err: err}
 			}
 		}
 		item.Text = p.freeText(text)
@@ -39,14 +52,39 @@ func (p *parser) bib() (Bib, *ParseError) {
 	return bib, nil
 }
 
+// checkDataset refuses a REACTION code that is nested too deeply, or whose
+// columns can't be told from another's. It adds the pointer to those seen.
+func checkDataset(item Item, seen map[string]bool) error {
+	if seen[item.Pointer] {
+		return fmt.Errorf("%w: this REACTION code needs a pointer of its own", ErrSyntax)
+	}
+	seen[item.Pointer] = true
+	depth := 1
+	for _, c := range item.Code {
+		switch c {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if depth > MaxReactionDepth {
+			return errTooDeep
+		}
+	}
+	return nil
+}
+
 // continues reports whether the current line carries on the item above it.
 func (p *parser) continues() bool {
 	return !p.atEnd() && strings.TrimLeft(p.line.field(0), " ") == ""
 }
 
-// maxCodeLines keeps the search for a closing parenthesis linear in the text.
-// The longest codes are lists of authors.
-const maxCodeLines = 500
+// These bound the search for closing parentheses. Free text may begin with one
+// that is never closed, but rarely; the longest codes are lists of authors.
+const (
+	maxUnclosed  = 20
+	maxCodeLines = 500
+)
 
 // code reads from the parenthesis in column 12 to its match, and stops on that
 // line, of which rest is what follows. Where there is no match it doesn't move.

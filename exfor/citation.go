@@ -18,13 +18,15 @@ type Citation struct {
 // Citation reads subentry 001, and for what that lacks, the first subentry that has it.
 func (e *Entry) Citation() Citation {
 	var c Citation
+	var title []string
 	for _, item := range e.firstWith("TITLE") {
 		// A line of a title may begin with a parenthesis, and is no code for that.
 		if item.Code != "" {
-			c.Title += " (" + item.Code + ")"
+			title = append(title, "("+item.Code+")")
 		}
-		c.Title = strings.TrimSpace(c.Title + " " + item.Text)
+		title = append(title, strings.Fields(item.Text)...)
 	}
+	c.Title = strings.Join(title, " ")
 	if items := e.firstWith("AUTHOR"); len(items) > 0 {
 		for name := range strings.SplitSeq(items[0].Code, ",") {
 			if name = strings.TrimSpace(name); name != "" {

@@ -9,6 +9,8 @@ import (
 // MaxReactionDepth limits the nesting of a REACTION code.
 const MaxReactionDepth = 32
 
+var errTooDeep = fmt.Errorf("%w: REACTION nests more than %d deep", ErrLimit, MaxReactionDepth)
+
 // A Reaction is a REACTION code (IAEA-NDS-207, chapter 6): either one reaction,
 //
 //	SF1(SF2,SF3)SF4,SF5,SF6,SF7,SF8,SF9
@@ -37,7 +39,7 @@ func ParseReaction(code string) (Reaction, error) {
 
 func parseReaction(code string, depth int) (Reaction, error) {
 	if depth > MaxReactionDepth {
-		return Reaction{}, fmt.Errorf("%w: REACTION nests more than %d deep", ErrLimit, MaxReactionDepth)
+		return Reaction{}, errTooDeep
 	}
 	if !strings.HasPrefix(code, "(") {
 		return parseSingleReaction(code)

@@ -121,12 +121,10 @@ func TestReadsEveryPart(t *testing.T) {
 		t.Error(diff)
 	}
 
-	cited := got.Citation()
-	cited.Title = strings.Join(strings.Fields(cited.Title), " ")
 	if diff := cmp.Diff(exfor.Citation{
 		Title: "Invented data on (p,x) reactions, from Zürich at", Authors: []string{"Invented-A", "Invented-B", "Invented-C"},
 		Reference: "J,INV,12,(3),45,199703", Year: 1997, DOI: "10.0000/invented.1",
-	}, cited); diff != "" {
+	}, got.Citation()); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -185,6 +183,7 @@ func TestAMalformedSubentryIsSkippedAlone(t *testing.T) {
 		{"absurd count", "7          2", "7 9999999999", `in:31:23: subentry Z0001003: malformed: "9999999999" is not a number of rows`},
 		{"heading too many", "FLAG\n", "FLAG       MISC\n", "in:33: subentry Z0001003: malformed: there are more headings"},
 		{"open code", "CUM,SIG)", "CUM,SIG", "in:24:12: subentry Z0001003: malformed: the REACTION code is never closed"},
+		{"pointer used twice", "2(28-NI", "1(28-NI", "in:24:12: subentry Z0001003: malformed: this REACTION code needs a pointer"},
 		{"no ENDDATA", "ENDDATA              8\n", "", `in:40: subentry Z0001003: malformed: found "ENDSUBENT           18" where ENDDATA is due`},
 		{"no ENDSUBENT", "ENDSUBENT           18\n", "", "in:41: subentry Z0001003: malformed: found"},
 		{"no ENDBIB", "ENDBIB               5\n", "", "subentry Z0001003: malformed: found"},
@@ -230,8 +229,10 @@ func TestStreamsThatAreRefused(t *testing.T) {
 		"no ENDENTRY":        {strings.NewReader(strings.TrimSuffix(invented, "ENDENTRY             4\n")), exfor.ErrTruncated},
 		"cut in a table":     {strings.NewReader(invented[:strings.Index(invented, "200.")+2]), exfor.ErrTruncated},
 		"no ENTRY":           {strings.NewReader(invented + invented[1:]), exfor.ErrSyntax},
-		"endless line":       {unended(invented[:40], "xxxx"), exfor.ErrLimit},
-		"endless entry":      {unended(invented[:40], endless(strings.Repeat("\n", 512))), exfor.ErrLimit},
+		"deep REACTION": {strings.NewReader(strings.Replace(invented, "(28-NI-0(P,X)11-NA-22,CUM,SIG)",
+			strings.Repeat("(", 33)+"\n           "+strings.Repeat(")", 33), 1)), exfor.ErrLimit},
+		"endless line":  {unended(invented[:40], "xxxx"), exfor.ErrLimit},
+		"endless entry": {unended(invented[:40], endless(strings.Repeat("\n", 512))), exfor.ErrLimit},
 	} {
 		t.Run(name, func(t *testing.T) {
 			reader := exfor.NewReader(c.in, "in")

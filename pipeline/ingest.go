@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/x4eval/x4eval/exfor"
 	"github.com/x4eval/x4eval/pipeline/source"
@@ -96,6 +97,8 @@ type reading struct {
 	*updater
 	follows string // the source's name; empty for Ingest
 
+	room *semaphore.Weighted // for the texts that workers hold or wait for
+
 	streams int // of EXFOR, read to their end
 	bad     []badInput
 }
@@ -119,11 +122,17 @@ type scanned struct {
 	file string
 }
 
+// roomBytes keeps the largest entries from being worked on together: one takes five times its size.
+const roomBytes = 32 << 20
+
+func weight(raw exfor.Raw) int64 { return int64(min(len(raw.Text), roomBytes)) }
+
 // read scans files side by side, and shares their entries among workers, so
 // that one master file is as quick as many small ones.
 func (r *reading) read(ctx context.Context, files []source.File) error {
 	group, ctx := errgroup.WithContext(ctx)
 	entries := make(chan scanned, workers())
+	r.room = semaphore.NewWeighted(roomBytes)
 	group.Go(func() error {
 		defer close(entries)
 		return inParallel(ctx, files, func(ctx context.Context, file source.File) error {
@@ -140,6 +149,7 @@ func (r *reading) read(ctx context.Context, files []source.File) error {
 				if err := r.add(r.follows, entry.file, entry.Raw); err != nil {
 					return err
 				}
+				r.room.Release(weight(entry.Raw))
 				r.progress.report("reading entries", int(done.Add(1)), 0)
 			}
 			return ctx.Err()
@@ -157,6 +167,9 @@ func (r *reading) scan(ctx context.Context, file string, member source.Member, e
 		}
 		switch {
 		case err == nil:
+			if err := r.room.Acquire(ctx, weight(raw)); err != nil {
+				return err
+			}
 			select {
 			case entries <- scanned{raw, file}:
 				continue

@@ -1,11 +1,11 @@
 package store
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/klauspost/compress/s2"
 
@@ -49,20 +49,20 @@ func (c Copy) Raw() (exfor.Raw, error) {
 // it is the entry's only one. Where the file is an archive, raw.File goes on
 // with the member's path.
 func (w *Writer) Add(source, file string, raw exfor.Raw) (c Copy, only bool, err error) {
-	s := scratches.Get().(*scratch)
-	defer scratches.Put(s)
-	s.text = append(s.text[:0], raw.Text...)
-	c = Copy{Source: source, Date: raw.Date(), Arrival: w.pass, Pass: w.pass, SHA256: sha256.Sum256(s.text), raw: raw}
+	content := unsafe.Slice(unsafe.StringData(raw.Text), len(raw.Text)) // only read
+	c = Copy{Source: source, Date: raw.Date(), Arrival: w.pass, Pass: w.pass, SHA256: sha256.Sum256(content), raw: raw}
 
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	text, only, err := w.find(&c)
 	if err == nil && text == 0 {
 		w.mutex.Unlock()
-		s.packed = s2.Encode(s.packed[:cap(s.packed)], s.text)
+		buffer := buffers.Get().(*[1 << 20]byte) // s2 makes its own for a larger text
+		defer buffers.Put(buffer)
+		packed := s2.Encode(buffer[:], content)
 		w.mutex.Lock()
 		if text, only, err = w.find(&c); err == nil && text == 0 {
-			text, err = w.insert("INSERT INTO texts (sha256, s2) VALUES (?, ?)", c.SHA256[:], s.packed)
+			text, err = w.insert("INSERT INTO texts (sha256, s2) VALUES (?, ?)", c.SHA256[:], packed)
 		}
 	}
 	if err != nil {
@@ -73,29 +73,15 @@ func (w *Writer) Add(source, file string, raw exfor.Raw) (c Copy, only bool, err
 	return c, only, err
 }
 
-type scratch struct{ text, packed []byte }
-
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
+var buffers = sync.Pool{New: func() any { return new([1 << 20]byte) }}
 
 // find gives the ID of a new copy's text, or zero if no other copy has it. A
 // text that a followed source merely repeats keeps its first arrival.
 func (w *Writer) find(c *Copy) (text int64, only bool, err error) {
-	var other struct {
-		text    int64
-		sum     []byte
-		source  string
-		arrival int
-	}
-	only = true
-	err = w.each("SELECT text, sha256, source, arrival FROM copies JOIN texts ON texts.id = text WHERE entry = ?",
-		[]any{c.raw.ID}, []any{&other.text, &other.sum, &other.source, &other.arrival}, func() error {
-			if only = false; bytes.Equal(other.sum, c.SHA256[:]) {
-				if text = other.text; c.Source != "" && other.source != "" {
-					c.Arrival = min(c.Arrival, other.arrival)
-				}
-			}
-			return nil
-		})
+	err = w.each(`SELECT coalesce(t.id, 0), NOT EXISTS (SELECT 1 FROM copies WHERE entry = ?1),
+			coalesce((SELECT arrival FROM copies WHERE entry = ?1 AND text = t.id AND source > '' AND ?3 != ''), ?4)
+		FROM (SELECT 1) LEFT JOIN texts AS t ON sha256 = ?2`,
+		[]any{c.raw.ID, c.SHA256[:], c.Source, c.Pass}, []any{&text, &only, &c.Arrival}, func() error { return nil })
 	return text, only, err
 }
 

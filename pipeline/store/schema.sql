@@ -2,7 +2,7 @@
 
 CREATE TABLE texts (           -- each distinct text of an entry
   id     INTEGER PRIMARY KEY,
-  sha256 BLOB NOT NULL,
+  sha256 BLOB NOT NULL UNIQUE,
   s2     BLOB NOT NULL         -- compressed as one S2 block
 );
 
@@ -19,7 +19,7 @@ CREATE TABLE copies (          -- where each text came from
   member  TEXT NOT NULL,       -- the path inside the file, if that is an archive
   line    INTEGER NOT NULL
 );
-CREATE INDEX copies_by_entry ON copies (entry);
+CREATE INDEX copies_by_entry ON copies (entry, text, source);
 CREATE INDEX copies_by_file ON copies (source, file);
 
 CREATE TABLE sources (
