@@ -77,7 +77,7 @@ func merge(id string, copies []store.Copy) (*merger, error) {
 }
 
 // apply lays one copy over those before it, and tells lost of each that loses a subentry.
-func (m *merger) apply(raw exfor.Raw, index int, lost func(copy int)) {
+func (m *merger) apply(raw exfor.Raw, index int, lost func(index int)) {
 	update, faults := raw.Parse()
 	// Only a sound text proves, by its silence, that a subentry is gone.
 	whole := update.Withdrawn || !raw.Partial && len(faults) == 0

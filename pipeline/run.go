@@ -203,7 +203,7 @@ func (r *runner) settings(own []curate.Measurement) (json.RawMessage, error) {
 		settings.Patterns = append(settings.Patterns, pattern.String())
 	}
 	for _, each := range r.Query.Rules {
-		settings.Rules = append(settings.Rules, rule{each.Pattern.String(), each.Options.String(), each.Reason})
+		settings.Rules = append(settings.Rules, rule{each.Pattern.String(), each.String(), each.Reason})
 	}
 	for _, m := range own {
 		table := release.NewDataset(export.Dataset{ID: m.ID(), Points: m.Points})

@@ -79,8 +79,8 @@ func (u *updater) mirror(ctx context.Context, db *store.DB, options SyncOptions,
 		}
 	}
 
-	// An older version is smaller, and a pin asks for just that.
-	if err := u.settle(name, before, options.AllowShrink || options.Pin != ""); err != nil {
+	// An older version is smaller, and whoever pins it asks for just that.
+	if err := u.settle(name, before, options.AllowShrink || src.Fixed); err != nil {
 		return err
 	}
 	return errors.Join(u.touch(u.Adopt(name)), u.SetVersion(name, src.Version))

@@ -31,19 +31,18 @@ func (r *Release) Curve(table string) (Curve, error) {
 		return nil, fmt.Errorf("%s holds no curve", r.path(table))
 	}
 
-	curve := make(Curve, len(rows)-1)
-	for name, set := range map[string]func(*evaluate.Value, string) error{
-		"energy_mev": func(v *evaluate.Value, s string) (err error) { v.EnergyMeV, err = strconv.ParseFloat(s, 64); return },
-		"sigma_mb":   func(v *evaluate.Value, s string) (err error) { v.SigmaMb, err = strconv.ParseFloat(s, 64); return },
-		"sd_log":     func(v *evaluate.Value, s string) (err error) { v.SDLog, err = strconv.ParseFloat(s, 64); return },
-		"flags":      func(v *evaluate.Value, s string) error { v.Flag = evaluate.Flag(s); return nil },
-	} {
-		column := slices.Index(rows[0], name)
-		if column < 0 {
+	var columns []int
+	for _, name := range []string{"energy_mev", "sigma_mb", "sd_log", "flags"} {
+		if columns = append(columns, slices.Index(rows[0], name)); slices.Contains(columns, -1) {
 			return nil, fmt.Errorf("%s has no column %s", r.path(table), name)
 		}
-		for i, row := range rows[1:] {
-			if err := set(&curve[i], row[column]); err != nil {
+	}
+	curve := make(Curve, len(rows)-1)
+	for i, row := range rows[1:] {
+		v := &curve[i]
+		v.Flag = evaluate.Flag(row[columns[3]])
+		for j, number := range []*float64{&v.EnergyMeV, &v.SigmaMb, &v.SDLog} {
+			if *number, err = strconv.ParseFloat(row[columns[j]], 64); err != nil {
 				return nil, fmt.Errorf("%s: %w", r.path(table), err)
 			}
 		}

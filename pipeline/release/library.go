@@ -14,15 +14,16 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// What a library's folder holds.
+// What a library's folder holds. It may be any folder of the user's, so what
+// gets deleted without a look has a name that nobody else would choose.
 const (
 	releasesDir = "releases"
 	currentLink = "current"
 	heldDir     = "held"
-	nextLink    = ".next" // to the release that is about to become current
-	lockFile    = ".lock"
-	scratchDir  = ".scratch" // the draft, and whatever is on its way out
-	cacheDir    = ".cache"
+	nextLink    = ".x4eval-next" // to the release that is about to become current
+	lockFile    = ".x4eval-lock"
+	scratchDir  = ".x4eval-scratch" // the draft, and whatever is on its way out
+	cacheDir    = ".x4eval-cache"
 )
 
 // A Library is the folder of `run --out`. Every change to what users see in it is one rename.

@@ -32,7 +32,7 @@ func (c *Changes) Markdown() []byte {
 		fmt.Sprintf("Each lies more than %gσ from the earlier curve, counting the errors of both.", DisagreeSigmas),
 		[]string{"Evaluation", "Dataset", "Data / curve", "Off by"},
 		rows(c.Disagreeing, func(d Disagreement) []string {
-			return []string{d.Evaluation, d.Cause.String(), figure(d.Ratio), fmt.Sprintf("%.1fσ", d.Sigmas)}
+			return []string{d.Evaluation, d.String(), figure(d.Ratio), fmt.Sprintf("%.1fσ", d.Sigmas)}
 		}))
 	p.table("Changed", "The shift is the largest in units of the earlier uncertainty, σ. It stays above half of that over\n"+
 		"the energies in brackets. The uncertainty is given at the same energy.",

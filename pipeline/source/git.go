@@ -53,7 +53,7 @@ func openGit(ctx context.Context, location string, options Options) (*Source, er
 		return nil, err
 	}
 
-	source := &Source{Version: commit, close: objects.close}
+	source := &Source{Version: commit, Fixed: commitName.MatchString(options.Pin) || c.fetchedTag(), close: objects.close}
 	for line := range strings.SplitSeq(listing, "\x00") {
 		// "MODE blob OBJECT\tPATH", where a regular file's mode begins with 100.
 		head, path, _ := strings.Cut(line, "\t")
@@ -101,6 +101,12 @@ func (c clone) fetch(ctx context.Context, location, pin string) (string, error) 
 		return "", fmt.Errorf("%s has no tag, branch or commit %s", Name(location), cmp.Or(pin, "at all"))
 	}
 	return "", err
+}
+
+// fetchedTag reads the record of the last fetch: "OBJECT\t\ttag 'NAME' of URL".
+func (c clone) fetchedTag() bool {
+	record, err := os.ReadFile(filepath.Join(string(c), "FETCH_HEAD"))
+	return err == nil && strings.Contains(string(record), "\ttag '")
 }
 
 var errNoSuchRef = errors.New("no such ref")

@@ -25,6 +25,7 @@ var ErrUnreachable = errors.New("can't be fetched")
 // A Source is a set of files as they stand at one moment. Close it after use.
 type Source struct {
 	Version string // a commit or a download's checksum; empty for local files
+	Fixed   bool   // the user pinned a commit or tag, and not a branch, which moves
 	Files   []File
 
 	close func() error

@@ -218,8 +218,8 @@ func TestGitFollowsAndPins(t *testing.T) {
 		t.Helper()
 		source, got, err := read(t, "file://"+upstream, Options{Pin: pin, Clones: clones})
 		want(t, got, map[string]string{"/Z0001.x4": text}, err)
-		if source.Version != version {
-			t.Errorf("pin %q gives version %s, want %s", pin, source.Version, version)
+		if source.Version != version || source.Fixed != (pin != "" && pin != "moving") {
+			t.Errorf("pin %q gives version %s, fixed %v; want %s", pin, source.Version, source.Fixed, version)
 		}
 	}
 
@@ -233,7 +233,10 @@ func TestGitFollowsAndPins(t *testing.T) {
 	check(t, os.WriteFile(locks[0]+".lock", nil, 0o666)) // as a killed git leaves it
 	follow("", "three", three)
 	follow("v1", "one", one)
-	follow(two, "two", two)
+	git("branch", "moving", two)
+	follow("moving", "two", two)
+	follow(one, "one", one)
+	follow("", "three", three)
 	follow(one[:8], "one", one)
 
 	for _, pin := range []string{"v9", "0123abcd", strings.Repeat("1", 40), "--help"} {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -101,7 +102,7 @@ func TestMigrationKeepsTheData(t *testing.T) {
 	released := migrations
 	defer func() { migrations = released }()
 
-	migrations = append(released[:len(released):len(released)], "CREATE TABLE later (x); nonsense")
+	migrations = slices.Concat(released, []string{"CREATE TABLE later (x); nonsense"})
 	if err := write(t, path, add("Z0002")); err == nil {
 		t.Fatal("a broken migration went through")
 	}
