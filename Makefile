@@ -2,6 +2,7 @@
 SAMPLE   := testdata/sample
 EXFOR    ?= $(SAMPLE)
 OUT      ?= out/$(if $(filter $(SAMPLE),$(EXFOR)),sample,exfor)
+BENCH    ?= .
 PACKAGES := ./... ./testdata/generate
 PYTHON    = $(shell git ls-files '*.py')
 JS       := .ci/js
@@ -32,8 +33,15 @@ $(JS)/node_modules: $(JS)/package.json
 	npm install --prefix $(JS) --no-package-lock --no-audit --no-fund
 	touch $@
 
-bench:
-	go test -run '^$$' -bench . -benchmem ./...
+# `make bench EXFOR=path` adds the benchmarks on a real library. The comparison
+# with scikit-learn also needs X4EVAL_PYTHON, a Python that has it.
+ifneq ($(EXFOR),$(SAMPLE))
+bench: export X4EVAL_EXFOR = $(abspath $(EXFOR))
+bench: export X4EVAL_REAL_DB = $(abspath $(OUT))/exfor.db
+endif
+bench: build
+	bin/x4eval ingest --db "$(OUT)/exfor.db" "$(EXFOR)"
+	go test -p 1 -timeout 1h -run '^$$' -bench '$(BENCH)' ./...
 
 run: build
 	bin/x4eval run --no-config --db "$(OUT)/exfor.db" --source "$(EXFOR)" --out "$(OUT)/library"

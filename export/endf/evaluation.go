@@ -91,6 +91,9 @@ func (e *Evaluation) chooseSection() error {
 	}
 	c.File, c.Section = mfProduction, mt
 	c.Product, c.Level, c.ExcitationEV = r.Product.ZA(), level(r.Product), export.Round(excitationEV(r.Product))
+	if c.Level > 0 && c.ExcitationEV == 0 {
+		e.notes = append(e.notes, "The isomer's energy is unknown, and is given as zero.")
+	}
 	return nil
 }
 
