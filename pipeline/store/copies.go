@@ -52,38 +52,51 @@ func (w *Writer) Add(source, file string, raw exfor.Raw) (c Copy, only bool, err
 	content := unsafe.Slice(unsafe.StringData(raw.Text), len(raw.Text)) // only read
 	c = Copy{Source: source, Date: raw.Date(), Arrival: w.pass, Pass: w.pass, SHA256: sha256.Sum256(content), raw: raw}
 
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	text, only, err := w.find(&c)
-	if err == nil && text == 0 {
-		w.mutex.Unlock()
-		buffer := buffers.Get().(*[1 << 20]byte) // s2 makes its own for a larger text
-		defer buffers.Put(buffer)
-		packed := s2.Encode(buffer[:], content)
-		w.mutex.Lock()
-		if text, only, err = w.find(&c); err == nil && text == 0 {
-			text, err = w.insert("INSERT INTO texts (sha256, s2) VALUES (?, ?)", c.SHA256[:], packed)
-		}
-	}
+	text, err := w.addText(content, c.SHA256[:])
 	if err != nil {
 		return c, false, err
 	}
+
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	var other int64
+	if err := w.lookUp("SELECT id FROM copies WHERE entry = ? LIMIT 1", &other, raw.ID); err != nil {
+		return c, false, err
+	}
+	// A text that a followed source merely repeats keeps its first arrival.
+	if other != 0 && source != "" {
+		if err := w.lookUp("SELECT arrival FROM copies WHERE entry = ? AND text = ? AND source > '' LIMIT 1", &c.Arrival, raw.ID, text); err != nil {
+			return c, false, err
+		}
+	}
 	c.ID, err = w.insert("INSERT INTO copies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		raw.ID, text, raw.Partial, c.Date, c.Arrival, c.Pass, source, file, strings.TrimPrefix(raw.File, file), raw.Line)
-	return c, only, err
+	return c, other == 0, err
+}
+
+// addText gives the ID of a text, which it packs and stores if it is new.
+func (w *Writer) addText(content, sum []byte) (id int64, err error) {
+	const find = "SELECT id FROM texts WHERE sha256 = ?"
+	w.mutex.Lock()
+	err = w.lookUp(find, &id, sum)
+	w.mutex.Unlock()
+	if err != nil || id != 0 {
+		return id, err
+	}
+
+	buffer := buffers.Get().(*[1 << 20]byte) // s2 makes its own for a larger text
+	defer buffers.Put(buffer)
+	packed := s2.Encode(buffer[:], content)
+
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if err := w.lookUp(find, &id, sum); err != nil || id != 0 {
+		return id, err // another worker had the same text
+	}
+	return w.insert("INSERT INTO texts (sha256, s2) VALUES (?, ?)", sum, packed)
 }
 
 var buffers = sync.Pool{New: func() any { return new([1 << 20]byte) }}
-
-// find gives the ID of a new copy's text, or zero if no other copy has it. A
-// text that a followed source merely repeats keeps its first arrival.
-func (w *Writer) find(c *Copy) (text int64, only bool, err error) {
-	err = w.each(`SELECT coalesce(t.id, 0), NOT EXISTS (SELECT 1 FROM copies WHERE entry = ?1),
-			coalesce((SELECT arrival FROM copies WHERE entry = ?1 AND text = t.id AND source > '' AND ?3 != ''), ?4)
-		FROM (SELECT 1) LEFT JOIN texts AS t ON sha256 = ?2`,
-		[]any{c.raw.ID, c.SHA256[:], c.Source, c.Pass}, []any{&text, &only, &c.Arrival}, func() error { return nil })
-	return text, only, err
-}
 
 // Pass numbers the copies that are being added. It grows with each Writer.
 func (w *Writer) Pass() int { return w.pass }

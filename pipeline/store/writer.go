@@ -183,6 +183,11 @@ func (w *Writer) flush() error {
 	return nil
 }
 
+// lookUp scans the value that a query finds, if it finds one.
+func (w *Writer) lookUp(query string, into any, args ...any) error {
+	return w.each(query, args, []any{into}, func() error { return nil })
+}
+
 // each is [session.each] for a query that is used often.
 func (w *Writer) each(query string, args, into []any, visit func() error) error {
 	statement, err := w.prepared(query)
