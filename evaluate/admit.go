@@ -42,6 +42,10 @@ func (e *Evaluation) admit(problem Problem) ([]series, error) {
 		e.note("Evaluated only %s. Above it the curve is an average over any resonances, not pointwise.", where)
 		e.leaveOut(data, "in the resonance range", func(p Point) bool { return p.EnergyMeV < end })
 	}
+	if e.Model == Robust {
+		limitMb := largestPossible(problem.Reaction)
+		e.leaveOut(data, "as larger than any cross section can be", func(p Point) bool { return p.SigmaMb > limitMb(p.EnergyMeV) })
+	}
 	energies := positiveEnergies(data)
 	if len(energies) < minEnergies {
 		return nil, fmt.Errorf("%w: a curve needs positive values at %d distinct energies, and there are %d %s",

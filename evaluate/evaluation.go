@@ -47,7 +47,7 @@ type Rival struct {
 type DatasetFit struct {
 	ID            string
 	Normalisation float64 // the fitted ratio of the dataset to the curve
-	EnergyShift   float64 // the fitted error of its energies at their median, as a fraction
+	EnergyShift   float64 // the fitted error of its energies where the curve is steep, as a fraction
 	Pull          float64 // ln(Normalisation), in units of its expected size
 	Weight        float64 // near 1 for an ordinary dataset; toward 0 as it is discounted
 	Outliers      []int   // indices of its points that were discounted one by one

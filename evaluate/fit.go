@@ -17,9 +17,8 @@ func Fit(ctx context.Context, problem Problem, options Options) (*Evaluation, er
 	return e, err
 }
 
-// A responder tells how the curve at one energy depends on the data, at fixed
-// hyperparameters. It gives the sensitivity to each of the Problem's datasets.
-type responder func(energyMeV float64) []Sensitivity
+// A responder gives, for each energy, the curve's sensitivity to each of the Problem's datasets.
+type responder func(energiesMeV []float64) ([][]Sensitivity, error)
 
 func fit(ctx context.Context, problem Problem, options Options) (*Evaluation, responder, error) {
 	if err := options.Check(); err != nil {

@@ -22,8 +22,23 @@ func FirstPriors() *Priors {
 	} {
 		p[l][always] = math.Log(v)
 	}
-	p[risePower][always], p[barrierPower][always] = 1.5, 0.7
+	p[risePower][always], p[barrierPower][always] = 1.5, 0.5
+	for k, slope := range []float64{0.5, 1, 1, 0.5, 0, -0.5, -0.5, -0.5, -0.5, 0} {
+		p[meanSlope+law(k)][always] = slope
+	}
 	return &p
+}
+
+// Tempered gives the priors with more noise and a rougher curve than the
+// likelihood asks for. Where the model is wrong, the likelihood blames errors
+// that whole experiments share, which lets curves stray from the data; these
+// factors predict unseen experiments better (docs/method.md).
+func (p *Priors) Tempered() *Priors {
+	tempered := *p
+	for l, factor := range map[law]float64{statedFactor: 1.4, noiseFloor: 1.5, energyNoise: 1.35, logRate: 1.2} {
+		tempered[l][always] += math.Log(factor)
+	}
+	return &tempered
 }
 
 // Learn takes one step toward the priors under which a library of problems is
@@ -35,9 +50,10 @@ func FirstPriors() *Priors {
 func Learn(ctx context.Context, priors *Priors, problems []Problem) (*Priors, float64, error) {
 	const (
 		size      = int(lawCount) * int(traitCount)
-		traitSD   = 0.25 // what a trait's coefficient is expected to be, at most
-		longest   = 0.3  // step of any coefficient
-		shortened = 0.7  // the fits adapt to a step, so a full one overshoots
+		traitSD   = 0.3 // what a trait's coefficient is expected to be, at most
+		longest   = 0.3 // step of any coefficient
+		loudest   = 40  // gradient of one reaction: none may speak for the library, however many points it has
+		shortened = 0.7 // the fits adapt to a step, so a full one overshoots
 	)
 	gradients := gp.NewMatrix(len(problems), size)
 	group, ctx := errgroup.WithContext(ctx)
@@ -60,9 +76,8 @@ func Learn(ctx context.Context, priors *Priors, problems []Problem) (*Priors, fl
 
 	total, curvature := make([]float64, size), gp.NewMatrix(size, size)
 	for k := range problems {
-		// No one reaction may speak for the library, however many points it has.
 		row := gradients.Row(k)
-		weight := min(1, tune("cap", 40)/math.Sqrt(gp.Dot(row, row)))
+		weight := min(1, loudest/math.Sqrt(gp.Dot(row, row)))
 		for i := range row {
 			row[i] *= weight
 			total[i] += row[i]
@@ -97,11 +112,10 @@ func priorsGradient(ctx context.Context, priors *Priors, problem Problem) (gradi
 	if err := f.iterate(ctx); err != nil {
 		return gradient, err
 	}
-	if f.sizeErrors(false); !f.observe() {
-		return gradient, errSingular
+	f.sizeErrors(false)
+	if err := f.solve(4); err != nil {
+		return gradient, err
 	}
-	f.search.climb(4)
-	f.infer()
 	for _, x := range f.experiments {
 		if !x.trusted {
 			x.addGradient(&gradient, f.discord)
@@ -125,17 +139,17 @@ func (x *experiment) addGradient(gradient *Priors, discord float64) {
 			}
 			by[l] += loading * x.Precision[i] * (x.Residual[i]*x.Latent[j] - x.Cross.At(i, j))
 		}
-		by[scaleError] *= x.scale.factor * discord * square(o.sizes[scaleError]/x.Loading.At(i, scaleColumn))
+		by[scaleError] *= x.factor * discord * square(o.sizes[scaleError]/x.Loading.At(i, scaleColumn))
 
 		_, absolute := o.linearise()
-		stated, floor, _ := o.noiseParts(absolute)
+		stated, floor, energy := o.noiseParts(absolute)
 		byNoise := (x.Precision[i]*(square(x.Residual[i])+x.FitVariance[i]) - 1) / o.variance
-		by[statedFactor], by[noiseFloor], by[energyNoise] = byNoise*stated, byNoise*floor, byNoise*square(o.slope*o.sizes[energyNoise])
+		by[statedFactor], by[noiseFloor], by[energyNoise] = byNoise*stated, byNoise*floor, byNoise*energy
 
 		for l, v := range by {
 			t := o.traits
 			if law(l) == scaleError || law(l) == datasetError { // a normalisation is the same at every point
-				clear(t[near14MeV:])
+				clear(t[early:])
 			}
 			gradient.add(law(l), v, &t)
 		}
@@ -161,15 +175,19 @@ func (s *search) addGradient(gradient *Priors) {
 
 	alpha, inverse := s.smoother.Alpha(), s.smoother.Inverse()
 	gradient.add(risePower, gp.Dot(p.rise, alpha), p.reaction)
-	for _, trend := range []struct {
-		shape        []float64
-		mean, spread law
-	}{{p.barrier, barrierPower, barrierSpread}, {p.axis, meanSlope, slopeSpread}} {
-		pull, information := gp.Dot(trend.shape, alpha), 0.0
-		for i, v := range trend.shape {
-			information += v * gp.Dot(trend.shape, inverse.Row(i))
+	gradient.add(barrierPower, gp.Dot(p.barrier, alpha), p.reaction)
+	for k := range segments {
+		pull := 0.0
+		for i, excitation := range p.excitation {
+			pull += alpha[i] * (segment(k, excitation) - segment(k, p.excitation[len(p.excitation)/2]))
 		}
-		gradient.add(trend.mean, pull, p.reaction)
-		gradient.add(trend.spread, math.Exp(2*p.predict(trend.spread))*(pull*pull-information), p.reaction)
+		gradient.add(meanSlope+law(k), pull, p.reaction)
+	}
+	for l, trend := range [][]float64{p.barrier, p.axis} {
+		spread, information := barrierSpread+law(l), 0.0
+		for i, v := range trend {
+			information += v * gp.Dot(trend, inverse.Row(i))
+		}
+		gradient.add(spread, math.Exp(2*p.predict(spread))*(square(gp.Dot(trend, alpha))-information), p.reaction)
 	}
 }

@@ -58,15 +58,18 @@ func (e *Evaluation) fitPaper(ctx context.Context, data []series, options Option
 	}
 	e.Theta, e.curve = theta[:], paperCurve{process}
 	e.diagnosePaper(data)
-	return func(energyMeV float64) []Sensitivity {
-		gain, alpha := process.Gain(math.Log10(energyMeV)), process.Alpha()
-		sensitivities := make([]Sensitivity, len(e.Datasets))
-		for _, s := range data {
-			n := len(s.points)
-			sensitivities[s.index] = Sensitivity{Mean: -gp.Dot(gain[:n], alpha), Variance: gp.Dot(gain[:n], gain)}
-			gain, alpha = gain[n:], alpha[n:]
+	return func(energiesMeV []float64) (all [][]Sensitivity, _ error) {
+		for _, energy := range energiesMeV {
+			gain, alpha := process.Gain(math.Log10(energy)), process.Alpha()
+			sensitivities := make([]Sensitivity, len(e.Datasets))
+			for _, s := range data {
+				n := len(s.points)
+				sensitivities[s.index] = Sensitivity{Mean: -gp.Dot(gain[:n], alpha), Variance: gp.Dot(gain[:n], gain)}
+				gain, alpha = gain[n:], alpha[n:]
+			}
+			all = append(all, sensitivities)
 		}
-		return sensitivities
+		return all, nil
 	}, nil
 }
 

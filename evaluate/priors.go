@@ -27,7 +27,13 @@ const (
 	lightness // ln(40/A), for a target lighter than that
 	heaviness // ln(A/40), for a heavier one
 	farProduct
-	headroom // ln(1 − threshold/E) at the first data
+	onlyNeutronsOut
+	neutronInNeutronsOut
+	alphaOut // the ejectiles could include an α particle
+	knockOut // the product is the target's element, or one proton less, and the projectile could leave again
+	isCapture
+	isFragment // far lighter than the target: from fission or fragmentation
+	headroom   // ln(1 − threshold/E) at the first data
 
 	// Of the dataset.
 	age // (2000 − year)/30
@@ -44,6 +50,8 @@ const (
 	above30MeV
 	above150MeV
 	above1GeV
+	early     // how far the energy lies before the usual peak, as ln of the excitation
+	late      // and how far after it
 	near14MeV // where neutron generators work
 	degraded  // ln(the dataset's highest energy/E): the depth in a foil stack
 
@@ -57,9 +65,10 @@ const (
 
 var traitNames = [traitCount]string{
 	"always", "neutron", "photon", "deuteron", "helium", "no_threshold", "total", "fission", "one_state", "natural",
-	"lightness", "heaviness", "far_product", "headroom",
+	"lightness", "heaviness", "far_product", "only_neutrons_out", "neutron_in_neutrons_out", "alpha_out", "knock_out", "capture", "fragment",
+	"headroom",
 	"age", "neutron_age", "stated_unc", "neutron_stated_unc", "no_unc", "has_correlated", "from_figure", "point_count",
-	"below_3mev", "above_30mev", "above_150mev", "above_1gev", "near_14mev", "degraded",
+	"below_3mev", "above_30mev", "above_150mev", "above_1gev", "early", "late", "near_14mev", "degraded",
 	"below_peak", "past_peak", "steepness",
 }
 
@@ -85,10 +94,10 @@ const (
 	logGap  // ln(1 − E0/E) at the first data
 	risePower
 	barrierPower
-	meanSlope
+	meanSlope // and on: that of the usual curve, in each segment of the excitation
 
 	// The logarithms of the spreads about those.
-	amplitudeSpread
+	amplitudeSpread = iota + law(segments) - 1
 	rateSpread
 	localRateSpread
 	gapSpread
@@ -101,7 +110,8 @@ const (
 
 var lawNames = [lawCount]string{
 	"scale", "dataset", "drift", "shift", "stack", "stated", "floor", "energy_noise",
-	"amplitude", "rate", "gap", "rise", "barrier", "slope",
+	"amplitude", "rate", "gap", "rise", "barrier",
+	"slope0", "slope1", "slope2", "slope3", "slope4", "slope5", "slope6", "slope7", "slope8", "slope9",
 	"amplitude_sd", "rate_sd", "local_rate_sd", "gap_sd", "barrier_sd", "slope_sd",
 }
 

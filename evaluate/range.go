@@ -8,6 +8,8 @@ const (
 	onsetRatio = 0.8
 	// fallSD is the sd_log that the fall has added by the onset.
 	fallSD = 1.5
+	// near is the ratio of energies within which a value still rests on a point.
+	near = 1.1
 )
 
 // An Interval is a range of energies.
@@ -17,15 +19,23 @@ type Interval struct{ FromMeV, ToMeV float64 }
 func (e *Evaluation) setRange(energiesMeV []float64) {
 	e.MinMeV, e.MaxMeV = energiesMeV[0], energiesMeV[len(energiesMeV)-1]
 	e.OnsetMeV = max(e.ThresholdMeV, onsetRatio*e.MinMeV)
-	for i, to := range energiesMeV[1:] {
-		// Above some 200 MeV curves have no structure left, so data may lie further apart.
-		from, longest := energiesMeV[i], 2.0
-		if from > 200 {
-			longest = 4
-		}
+	e.findGaps(energiesMeV)
+}
+
+// findGaps finds the stretches of the valid range that lie far from these sorted
+// energies. Where they stop short of an end, all of the rest is a gap.
+func (e *Evaluation) findGaps(energiesMeV []float64) {
+	e.Gaps = nil
+	from, longest := e.MinMeV/near, near*near
+	for _, to := range energiesMeV {
 		if to > longest*from {
 			e.Gaps = append(e.Gaps, Interval{from, to})
 		}
+		// Above some 200 MeV curves have no structure left, so data may lie further apart.
+		from, longest = to, 2+2*indicator(to > 200)
+	}
+	if e.MaxMeV > near*from {
+		e.Gaps = append(e.Gaps, Interval{from, near * e.MaxMeV})
 	}
 }
 
@@ -40,9 +50,8 @@ func (e *Evaluation) flag(energyMeV float64) Flag {
 	case energyMeV < e.MinMeV || energyMeV > e.MaxMeV:
 		return Extrapolated
 	}
-	const near = 1.1 // this close to a point, a value still rests on it
 	for _, gap := range e.Gaps {
-		if energyMeV > near*gap.FromMeV && near*energyMeV < gap.ToMeV {
+		if energyMeV/near >= gap.FromMeV && near*energyMeV <= gap.ToMeV {
 			return InGap
 		}
 	}

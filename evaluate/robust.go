@@ -14,16 +14,17 @@ import (
 type robustFit struct {
 	priors      *Priors
 	reaction    traits
+	channel     opening
 	level       float64 // the median ln σ, which the targets are measured from
 	experiments []*experiment
 	discord     float64 // how much more this reaction's experiments disagree than is usual, as a variance
+	shapeShare  float64 // the part of the drift and shift that the fit allows for; see finishRobust
 	averaged    int     // points
 
 	prior     *curvePrior
 	search    *search
 	info      gp.Information
 	posterior gp.Posterior
-	slopes    [][]gp.Basis // the derivative of the basis, by experiment and observation
 	scratch   gp.Arena
 }
 
@@ -34,7 +35,6 @@ func (e *Evaluation) fitRobust(ctx context.Context, problem Problem, data []seri
 	if err := f.iterate(ctx); err != nil {
 		return nil, err
 	}
-	e.diagnoseRobust(f)
 	if err := e.finishRobust(f); err != nil {
 		return nil, err
 	}
@@ -42,8 +42,8 @@ func (e *Evaluation) fitRobust(ctx context.Context, problem Problem, data []seri
 }
 
 func newRobustFit(problem Problem, data []series, priors *Priors, minMeV, maxMeV float64) *robustFit {
-	f := &robustFit{priors: priors, reaction: reactionTraits(problem, minMeV), discord: 1}
-	binWidth := clamp(math.Log(maxMeV/minMeV)/(tune("bins", 2)*maxKnots), 1e-5, 0.03)
+	f := &robustFit{priors: priors, reaction: reactionTraits(problem, minMeV), channel: newOpening(problem), discord: 1, shapeShare: 1}
+	binWidth := clamp(math.Log(maxMeV/minMeV)/(2*maxKnots), 1e-5, 0.03)
 	for _, s := range data {
 		f.add(s, binWidth)
 	}
@@ -57,18 +57,19 @@ func newRobustFit(problem Problem, data []series, priors *Priors, minMeV, maxMeV
 	}
 	slices.Sort(energies)
 	f.level = median(logs)
-	f.prior = newCurvePrior(priors, problem, &f.reaction, slices.Compact(energies))
+	f.prior = newCurvePrior(priors, problem, &f.reaction, f.channel, slices.Compact(energies))
 
 	offsetSDs, offsets := f.shareMonitors(problem.Reaction.Projectile)
 	size, scratch := f.prior.spline.Size()+len(offsetSDs), 0
 	for k, x := range f.experiments {
-		values, slopes := make([]gp.Basis, len(x.observations)), make([]gp.Basis, len(x.observations))
+		values := make([]gp.Basis, len(x.observations))
+		x.slopes = make([]gp.Basis, len(values))
 		for i := range values {
-			values[i], slopes[i] = f.prior.spline.At(math.Log(x.observations[i].energyMeV))
+			values[i], x.slopes[i] = f.prior.spline.At(x.observations[i].logEnergy)
 		}
-		x.bumps = driftBasis(x.observations)
+		x.bumps = x.driftBasis()
 		x.Block = gp.NewBlock(values, offsets[k], x.columns())
-		f.slopes, scratch = append(f.slopes, slopes), max(scratch, x.ScratchSize())
+		scratch = max(scratch, x.ScratchSize())
 	}
 	f.search, f.scratch = newSearch(f.prior, size), make(gp.Arena, scratch)
 	f.prior.fix(f.search.smoother.Fixed, offsetSDs)
@@ -85,16 +86,12 @@ func (f *robustFit) add(s series, binWidth float64) {
 	summary := statedBy(s)
 	observations, averaged := observe(s, summary, binWidth)
 	f.averaged += averaged
-	observations = slices.DeleteFunc(observations, func(o observation) bool { return o.sigmaMb <= 0 && o.absoluteUncMb == 0 })
-	if len(observations) == 0 {
-		return
-	}
 	described := f.reaction
 	described.describeDataset(s, summary.typical, summary.correlated)
 	for i := range observations {
 		o := &observations[i]
-		o.traits = described
-		o.traits.describeEnergy(o.energyMeV)
+		o.logEnergy, o.traits = math.Log(o.energyMeV), described
+		o.traits.describeEnergy(o.energyMeV, f.channel)
 		o.traits[degraded] = min(math.Log(s.points[len(s.points)-1].EnergyMeV/o.energyMeV), 2.5)
 		for l := range errorLaws {
 			o.logSizes[l] = f.priors.predict(l, &o.traits)
@@ -113,14 +110,14 @@ func (f *robustFit) add(s series, binWidth float64) {
 		}
 	}
 	if x == nil {
-		x = &experiment{trusted: trusted, scale: tail{factor: 1}, drift: tail{factor: 1}, shift: tail{factor: 1}}
+		x = &experiment{trusted: trusted, factor: 1}
 		f.experiments = append(f.experiments, x)
 	}
 	from := len(x.observations)
 	if x.observations = append(x.observations, observations...); from == 0 {
 		x.observations = observations
 	}
-	x.sets = append(x.sets, &measurement{series: s, from: from, to: len(x.observations), scale: tail{factor: 1}, scatter: 1})
+	x.sets = append(x.sets, &measurement{series: s, from: from, to: len(x.observations), factor: 1, scatter: 1})
 }
 
 // shareMonitors sets up the errors that never average away: one that all
@@ -129,9 +126,9 @@ func (f *robustFit) add(s series, binWidth float64) {
 // and for each experiment the coefficients that it takes.
 func (f *robustFit) shareMonitors(projectile nuclear.Projectile) (sds []float64, offsets [][]int) {
 	const mostMonitors = 6
-	common, monitor := tune("common", 0.025), tune("monitor", 0.03)
+	common, monitor := 0.025, 0.03
 	if projectile == nuclear.Neutron {
-		common, monitor = tune("ncommon", 0.015), tune("nmonitor", 0.015)
+		common, monitor = 0.015, 0.015
 	}
 	users := map[string]int{}
 	for _, x := range f.experiments {
@@ -161,34 +158,27 @@ func (f *robustFit) shareMonitors(projectile nuclear.Projectile) (sds []float64,
 	return append([]float64{common}, slices.Repeat([]float64{monitor}, len(shared))...), offsets
 }
 
-// iterate alternates between the curve, given the sizes of the errors, and those sizes, given the curve.
+// iterate alternates between the curve, given the sizes of the errors, and those
+// sizes, given the curve. More rounds than these don't predict experiments any better.
 func (f *robustFit) iterate(ctx context.Context) error {
-	rounds := int(tune("rounds", 8))
+	const rounds = 7
 	for round := range rounds {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		f.sizeErrors(round == 0)
-		if !f.observe() {
-			return errSingular
+		if err := f.solve(1); err != nil {
+			return err
 		}
-		switch round {
-		case 0: // no point has been judged yet, and an outlier would pass for structure
-			f.search.climb(int(tune("first", 0)))
-		default:
-			f.search.climb(int(tune("climb", 1)))
-		}
-		if math.IsInf(f.search.logPosterior, 0) {
-			return errSingular
-		}
-		f.infer()
 		f.reweigh(round == 0)
 	}
 	return nil
 }
 
 // sizeErrors applies the laws at each observation, given the curve's slope and height there.
+// The first round is blind: it knows no slope and no outlier yet, so it doubts every point.
 func (f *robustFit) sizeErrors(blind bool) {
+	const steepest = 30 // beyond this a shift is far from linear
 	coefficients := f.posterior.Mean
 	peak, peakMeV := math.Inf(-1), 0.0
 	for _, x := range f.experiments {
@@ -198,11 +188,11 @@ func (f *robustFit) sizeErrors(blind bool) {
 			}
 		}
 	}
-	for k, x := range f.experiments {
+	for _, x := range f.experiments {
 		for i := range x.observations {
 			o := &x.observations[i]
 			t := &o.traits
-			o.slope = clamp(f.slopes[k][i].Dot(coefficients), -30, 30)
+			o.slope = clamp(x.slopes[i].Dot(coefficients), -steepest, steepest)
 			depth := min(peak-x.Basis[i].Dot(coefficients), 6)
 			t[belowPeak], t[pastPeak] = depth*indicator(o.energyMeV < peakMeV), depth*indicator(o.energyMeV >= peakMeV)
 			t[steepness] = math.Log1p(math.Abs(o.slope))
@@ -211,37 +201,52 @@ func (f *robustFit) sizeErrors(blind bool) {
 				o.sizes[l] = math.Exp(o.logSizes[l] + c[belowPeak]*t[belowPeak] + c[pastPeak]*t[pastPeak] + c[steepness]*t[steepness])
 			}
 			if blind {
-				o.sizes[noiseFloor] += tune("blind", 0.15)
+				o.sizes[noiseFloor] += 0.15
 				o.sizes[driftError] *= 2
 			}
 		}
 	}
 }
 
-// observe hands the data to the smoother. It reports whether they make a valid likelihood.
-func (f *robustFit) observe() bool {
+// observe hands the data to the smoother.
+func (f *robustFit) observe() error {
 	clear(f.info.P.Data)
 	clear(f.info.B)
 	for _, x := range f.experiments {
-		x.load(f.level, f.discord)
+		x.load(f)
 		x.AddTo(f.info, f.scratch)
 	}
-	return f.search.smoother.Observe(f.info)
+	if !f.search.smoother.Observe(f.info) {
+		return errSingular
+	}
+	return nil
 }
 
-func (f *robustFit) infer() {
+// solve fits the curve with the present errors, after some steps of the hyperparameters.
+func (f *robustFit) solve(steps int) error {
+	if err := f.observe(); err != nil {
+		return err
+	}
+	f.search.climb(steps)
+	return f.infer()
+}
+
+func (f *robustFit) infer() error {
+	if math.IsInf(f.search.logPosterior, 0) {
+		return errSingular
+	}
 	f.search.smoother.PosteriorTo(f.posterior)
 	for _, x := range f.experiments {
 		x.Infer(f.posterior, f.scratch)
 	}
+	return nil
 }
 
 func (f *robustFit) reweigh(blind bool) {
-	freedom := tune("nudiscord", 8)
-	squares, dof := freedom, freedom
+	squares, determined := 0.0, 0.0
 	for _, x := range f.experiments {
 		s, d := x.reweigh(f.level)
-		squares, dof = squares+s*f.discord, dof+d
+		squares, determined = squares+s*f.discord, determined+d
 		if blind {
 			for _, set := range x.sets {
 				set.scatter = max(set.scatter, 1)
@@ -249,6 +254,6 @@ func (f *robustFit) reweigh(blind bool) {
 		}
 	}
 	if !blind {
-		f.discord = squares / dof
+		f.discord = rescale(discordFreedom, squares, determined)
 	}
 }

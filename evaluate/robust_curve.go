@@ -28,7 +28,8 @@ func (c *splineCurve) setTail(shape gp.Shape) {
 	span := c.Spline.Centre(last) - c.Spline.Centre(from)
 	slope := (c.Mean[last] - c.Mean[from]) / span
 	c.TailSlope = clamp(slope, -3, 1.5)
-	c.TailGrowth = 0.1 + tune("tailrate", 0.5)*math.Exp(shape.LogAmplitude)*(shape.U[last]-shape.U[from])/span + tune("tailslope", 0.4)*math.Abs(slope)
+	// The rougher and the steeper the curve ends, the less is known of what follows.
+	c.TailGrowth = 0.1 + 0.6*math.Exp(shape.LogAmplitude)*(shape.U[last]-shape.U[from])/span + 0.4*math.Abs(slope)
 }
 
 // locate gives the basis at an energy, or at the last knot and the distance past it in ln E.

@@ -15,13 +15,14 @@ type observation struct {
 	fluctuation                float64 // of an average: its relative error, from the scatter of its points
 	members                    []indexedPoint
 
-	traits   traits
-	logSizes [errorLaws]float64 // what the laws predict from the traits that never change
-	sizes    [errorLaws]float64
-	slope    float64 // d ln σ/d ln E of the fitted curve
-	fitted   float64 // ln σ that the fit predicts, with the experiment's errors
-	variance float64 // of its noise, before any reweighting
-	weight   float64 // Student's t as a scale mixture: near 1, or small for an outlier
+	traits    traits
+	logSizes  [errorLaws]float64 // what the laws predict from the traits that never change
+	sizes     [errorLaws]float64
+	logEnergy float64 // ln(E/MeV)
+	slope     float64 // d ln σ/d ln E of the fitted curve
+	fitted    float64 // ln σ that the fit predicts, with the experiment's errors
+	variance  float64 // of its noise, before any reweighting
+	weight    float64 // Student's t as a scale mixture: near 1, or small for an outlier
 }
 
 // stated sums up a dataset's stated uncertainties, relative to its values.
@@ -50,7 +51,7 @@ func observe(s series, summary stated, binWidth float64) (observations []observa
 		widest       = 1.05 // which may grow to this ratio of energies to get them
 	)
 	ratio, dense := math.Exp(binWidth), len(s.points) >= fewestPoints
-	rough := dense && roughness(s.points) > max(tune("rough", 0.15), 1.5*summary.typical)
+	rough := dense && roughness(s.points) > max(0.15, 1.5*summary.typical)
 	for rest := s.points; len(rest) > 0; {
 		n := 1
 		for dense && n < len(rest) && (rest[n].EnergyMeV < ratio*rest[0].EnergyMeV ||
@@ -112,7 +113,7 @@ func single(members []indexedPoint, summary stated, trusted bool) observation {
 	case trusted:
 		scaling, o.relativeCorrelated = p.UncMb/p.SigmaMb, min(p.UncCorrMb, p.UncMb)/p.SigmaMb
 	default:
-		scaling = min(p.UncMb/p.SigmaMb, max(scaling, tune("additive", 0.15)))
+		scaling = min(p.UncMb/p.SigmaMb, max(scaling, 0.15))
 		o.absoluteUncMb = math.Sqrt(max(square(p.UncMb)-square(scaling*p.SigmaMb), 0))
 	}
 	o.relativeUnc = math.Sqrt(max(square(scaling)-square(o.relativeCorrelated), 0))

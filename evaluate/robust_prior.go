@@ -28,13 +28,15 @@ const (
 type curvePrior struct {
 	priors   *Priors
 	reaction *traits
+	channel  opening
 	spline   gp.Spline // in ln(E/MeV)
 
-	aboveFirstMeV []float64 // E − the first energy, at each coefficient
-	firstMeV      float64
-	stepTraits    []traits  // of each step between coefficients
-	stepLogRate   []float64 // as the priors predict it
-	barrier, axis []float64 // the fixed trends; axis is u at the predicted hyperparameters
+	aboveFirstMeV     []float64 // E − the first energy, at each coefficient
+	firstMeV          float64
+	stepTraits        []traits  // of each step between coefficients
+	stepLogRate       []float64 // as the priors predict it
+	excitation, usual []float64 // the log excitation, and the usual curve there
+	barrier, axis     []float64 // the fixed trends; axis is u at the predicted hyperparameters
 
 	spread      []float64 // of each hyperparameter
 	shape       gp.Shape
@@ -44,12 +46,12 @@ type curvePrior struct {
 	derivatives []gp.Shape
 }
 
-func newCurvePrior(priors *Priors, problem Problem, reaction *traits, energiesMeV []float64) *curvePrior {
-	p := &curvePrior{priors: priors, reaction: reaction, firstMeV: energiesMeV[0]}
+func newCurvePrior(priors *Priors, problem Problem, reaction *traits, channel opening, energiesMeV []float64) *curvePrior {
+	p := &curvePrior{priors: priors, reaction: reaction, channel: channel, firstMeV: energiesMeV[0]}
 	p.spline = p.placeKnots(energiesMeV)
 	size := p.spline.Size()
-	hypers := hyperLocal + min(2+size/int(tune("nodes", 8)), 14)
-	store := make(gp.Arena, (10+2*hypers)*size+hypers)
+	hypers := hyperLocal + min(2+size/8, 14)
+	store := make(gp.Arena, (12+2*hypers)*size+hypers)
 	p.aboveFirstMeV, p.stepLogRate, p.barrier, p.axis = store.Vector(size), store.Vector(size), store.Vector(size), store.Vector(size)
 	p.rise, p.rate, p.fromE0MeV = store.Vector(size), store.Vector(size), store.Vector(size)
 	p.shape, p.spread = gp.Shape{U: store.Vector(size), Mean: store.Vector(size)}, store.Vector(hypers)
@@ -57,17 +59,25 @@ func newCurvePrior(priors *Priors, problem Problem, reaction *traits, energiesMe
 		p.derivatives = append(p.derivatives, gp.Shape{U: store.Vector(size), Mean: store.Vector(size)})
 		p.spread[h] = math.Exp(p.predict(spreadLaw(h)))
 	}
-	p.stepTraits = make([]traits, size)
+	p.stepTraits, p.excitation, p.usual = make([]traits, size), store.Vector(size), store.Vector(size)
+	var slopes [segments]float64
+	for k := range slopes {
+		slopes[k] = p.predict(meanSlope + law(k))
+	}
 	for i := range size {
 		energy := math.Exp(p.spline.Centre(i))
 		p.aboveFirstMeV[i], p.barrier[i] = max(energy-p.firstMeV, 0), barrier(problem.Reaction, energy)
+		p.excitation[i] = channel.logExcitation(energy)
+		for k, slope := range slopes {
+			p.usual[i] += slope * segment(k, p.excitation[i])
+		}
 		p.stepTraits[i] = *reaction
-		p.stepTraits[i].describeEnergy(math.Exp((p.spline.Centre(i-1) + p.spline.Centre(i)) / 2))
+		p.stepTraits[i].describeEnergy(math.Exp((p.spline.Centre(i-1)+p.spline.Centre(i))/2), channel)
 		p.stepTraits[i][near14MeV] = 0
 		p.stepLogRate[i] = priors.predict(logRate, &p.stepTraits[i])
 	}
 	copy(p.axis, p.at(make([]float64, hypers)).U)
-	for _, trend := range [][]float64{p.axis, p.barrier, p.rise} {
+	for _, trend := range [][]float64{p.axis, p.barrier, p.usual} {
 		centre(trend)
 	}
 	return p
@@ -105,7 +115,7 @@ func (p *curvePrior) placeKnots(energiesMeV []float64) gp.Spline {
 	t, below, previous := *p.reaction, 0, math.Log(gap)
 	for _, x := range xs[1:] {
 		energy := math.Exp(x)
-		t.describeEnergy(energy)
+		t.describeEnergy(energy, p.channel)
 		t[near14MeV] = 0
 		warped := math.Log(energy - p.firstMeV + gap)
 		lengths, previous = append(lengths, lengths[len(lengths)-1]+math.Exp(p.priors.predict(logRate, &t))*(warped-previous)), warped
@@ -115,7 +125,7 @@ func (p *curvePrior) placeKnots(energiesMeV []float64) gp.Spline {
 		ranks = append(ranks, float64(below)+clamp((energy-energiesMeV[below])/(energiesMeV[below+1]-energiesMeV[below]), 0, 1))
 	}
 	length, distinct := lengths[len(lengths)-1], float64(len(energiesMeV)-1)
-	forLength, forData := 3+tune("klen", 3)*length, tune("kdata", 2)*math.Sqrt(distinct)
+	forLength, forData := 3+5*length, 2.2*math.Sqrt(distinct)
 	count := int(clamp(forLength+forData, 6, maxKnots-2))
 	place := func(i int) float64 {
 		return (forLength*lengths[i]/length + forData*ranks[i]/distinct) / (forLength + forData) * float64(count-1)
@@ -154,9 +164,9 @@ func (p *curvePrior) at(h []float64) gp.Shape {
 			p.shape.U[i] = p.shape.U[i-1] + p.rate[i]*math.Log(p.fromE0MeV[i]/p.fromE0MeV[i-1])
 		}
 	}
-	rise, tunnel, slope := p.predict(risePower), p.predict(barrierPower), p.predict(meanSlope)
+	rise, tunnel := p.predict(risePower), p.predict(barrierPower)
 	for i := range p.shape.Mean {
-		p.shape.Mean[i] = rise*p.rise[i] + tunnel*p.barrier[i] + slope*p.axis[i]
+		p.shape.Mean[i] = rise*p.rise[i] + tunnel*p.barrier[i] + p.usual[i]
 	}
 	return p.shape
 }

@@ -19,6 +19,8 @@ type search struct {
 	stop             string
 }
 
+const converged = "converged"
+
 func newSearch(prior *curvePrior, size int) *search {
 	hypers, covered := len(prior.spread), prior.spline.Size()
 	store := make(gp.Arena, hypers*(3+hypers+size)+2*covered)
@@ -51,7 +53,7 @@ func (s *search) climb(steps int) {
 			length = max(length, math.Abs(v))
 		}
 		if gain := gp.Dot(s.step, s.trial) / 2; gain < negligible {
-			s.stop = "converged"
+			s.stop = converged
 			return
 		}
 		if !s.advance(min(1, longest/length)) {
@@ -129,5 +131,4 @@ func (s *search) addUncertainty(covariance gp.Matrix) {
 	}
 	s.curvature.WhitenColumns(s.moves)
 	covariance.AddGram(1, s.moves)
-	clear(s.moves.Data)
 }

@@ -23,11 +23,11 @@ func Sensitivities(ctx context.Context, problem Problem, options Options, energi
 	if err != nil {
 		return nil, err
 	}
-	all := make([][]Sensitivity, len(energiesMeV))
+	inside := make([]float64, len(energiesMeV))
 	for i, energy := range energiesMeV {
-		all[i] = respond(clamp(energy, e.MinMeV, e.MaxMeV))
+		inside[i] = clamp(energy, e.MinMeV, e.MaxMeV)
 	}
-	return all, nil
+	return respond(inside)
 }
 
 // rivalReach is how far below the best a maximum's log-likelihood may lie and still matter.

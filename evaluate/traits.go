@@ -44,7 +44,15 @@ func reactionTraits(problem Problem, firstMeV float64) (t traits) {
 	t[isNatural] = indicator(r.Target.A == 0)
 	t[lightness], t[heaviness] = min(logExcess(40, a), 2), logExcess(a, 40)
 	if r.HasProduct() {
-		t[farProduct] = min(logExcess(a+float64(r.Projectile.Nuclide().A)-float64(r.Product.A), 3), 3)
+		protons, neutrons := ejected(r)
+		in := r.Projectile.Nuclide()
+		t[farProduct] = min(logExcess(protons+neutrons, 3), 3)
+		t[isCapture] = indicator(protons+neutrons == 0)
+		t[onlyNeutronsOut] = indicator(protons == 0 && neutrons > 0)
+		t[neutronInNeutronsOut] = t[byNeutron] * t[onlyNeutronsOut]
+		t[alphaOut] = indicator(protons >= 2 && neutrons >= 2)
+		t[knockOut] = indicator(protons >= float64(in.Z) && protons <= float64(in.Z)+1 && protons+neutrons > float64(in.A) && protons+neutrons <= float64(in.A)+3)
+		t[isFragment] = indicator(isFragmentOf(r))
 	}
 	t[headroom] = math.Log(max(1-max(problem.ThresholdMeV, problem.LightThresholdMeV)/firstMeV, 0.05))
 	return t
@@ -63,34 +71,12 @@ func (t *traits) describeDataset(s series, relativeUnc, relativeCorrelated float
 	t[pointCount] = math.Log(min(float64(len(s.points)), 60) / 8)
 }
 
-func (t *traits) describeEnergy(energyMeV float64) {
+func (t *traits) describeEnergy(energyMeV float64, channel opening) {
+	excitation := channel.logExcitation(energyMeV)
+	t[early], t[late] = clamp(math.Log(8)-excitation, 0, 3), clamp(excitation-math.Log(20), 0, 2)
 	t[below3MeV] = min(logExcess(3, energyMeV), 4)
 	// Past 10 GeV there are too few data to learn from.
 	capped := min(energyMeV, 1e4)
 	t[above30MeV], t[above150MeV], t[above1GeV] = logExcess(capped, 30), logExcess(capped, 150), logExcess(capped, 1000)
 	t[near14MeV] = t[byNeutron] * clamp(2-math.Abs(energyMeV-14.25)/0.9, 0, 1)
-}
-
-// barrier gives ln of the chance to tunnel through the target's Coulomb barrier
-// B, in the WKB approximation, with η the Sommerfeld parameter and x = E/B:
-//
-//	ln T = −4η (arccos √x − √(x(1 − x)))
-func barrier(r nuclear.Reaction, energyMeV float64) float64 {
-	const (
-		coulombMeVFm = 1.44   // e²/4πε₀
-		radiusFm     = 1.2    // times the sum of the cube roots of the mass numbers
-		sommerfeld   = 0.1575 // η = this · Z₁Z₂ √(μ/E), with μ in u and E in MeV
-	)
-	projectile, target := r.Projectile.Nuclide(), massNumber(r.Target)
-	charges, mass := float64(projectile.Z*r.Target.Z), float64(projectile.A)
-	if charges == 0 {
-		return 0
-	}
-	centreMeV := energyMeV * target / (target + mass)
-	x := centreMeV * radiusFm * (math.Cbrt(target) + math.Cbrt(mass)) / (coulombMeVFm * charges)
-	if x >= 1 {
-		return 0
-	}
-	eta := sommerfeld * charges * math.Sqrt(mass/energyMeV)
-	return max(-4*eta*(math.Acos(math.Sqrt(x))-math.Sqrt(x*(1-x))), -40)
 }
