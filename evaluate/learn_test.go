@@ -1,0 +1,108 @@
+package evaluate
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/diff/fd"
+)
+
+func TestLearningFindsTheSizeOfNormalisationErrors(t *testing.T) {
+	const truth = 0.18 // the first priors expect 0.08
+	rng, problems := seeded(1), make([]Problem, 40)
+	for k := range problems {
+		problems[k] = inventedProblem()
+		for d := range 5 {
+			f := flaws{scale: truth * rng.NormFloat64(), tilt: 0.07 * rng.NormFloat64(), shift: 0.015 * rng.NormFloat64(), noise: 0.05}
+			problems[k].Datasets = append(problems[k].Datasets, measure(rng, fmt.Sprint("Z", d), 8, 12, 50, f))
+		}
+	}
+	priors := FirstPriors()
+	for range 36 {
+		var err error
+		if priors, _, err = Learn(t.Context(), priors, problems); err != nil {
+			t.Fatal(err)
+		}
+	}
+	o := settled(t, problems[0], priors).experiments[0].observations[4]
+	// Student's t with three degrees of freedom holds 68% within 1.2 times its scale.
+	if scale, shift := 1.2*o.sizes[scaleError], 1.2*o.sizes[shiftError]; math.Abs(scale/truth-1) > 0.25 || math.Abs(shift/0.015-1) > 0.25 {
+		t.Errorf("learned errors of %.3f in scale and %.4f in energy; they are %g and 0.015", scale, shift, truth)
+	}
+}
+
+// settled gives a robust fit's state after its rounds.
+func settled(t *testing.T, problem Problem, priors *Priors) *robustFit {
+	t.Helper()
+	e := &Evaluation{Model: Robust, ThresholdMeV: problem.ThresholdMeV}
+	data, err := e.admit(problem)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := newRobustFit(problem, data, priors, e.MinMeV, e.MaxMeV)
+	if err := f.iterate(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func TestTheHyperparametersGradientMatchesFiniteDifferences(t *testing.T) {
+	s := settled(t, inventedProblem(ordinary(seeded(2), 4)...), defaultPriors()).search
+	for i := range s.h {
+		s.h[i] = 0.5 * math.Sin(float64(3*i+1))
+	}
+	want := fd.Gradient(nil, s.try, s.h, &fd.Settings{Formula: fd.Central, Step: 1e-3})
+	s.try(s.h)
+	s.newtonStep()
+	for i, got := range s.trial {
+		if math.Abs(got-want[i]) > 1e-3*(1+math.Abs(want[i])) {
+			t.Errorf("hyperparameter %d: %g, want %g", i, got, want[i])
+		}
+	}
+}
+
+func TestRobustSensitivitiesMatchFiniteDifferences(t *testing.T) {
+	const step, energyMeV, dataset = 1e-4, 22, 1
+	f := settled(t, inventedProblem(ordinary(seeded(3), 4)...), defaultPriors())
+	basis, _ := f.prior.spline.At(math.Log(energyMeV))
+	x := f.experiments[dataset]
+	withNoise := func(extra float64) (mean, variance float64) {
+		clear(f.info.P.Data)
+		clear(f.info.B)
+		for _, other := range f.experiments {
+			other.load(f)
+			for i, precision := range other.Precision {
+				other.Precision[i] = 1 / (1/precision + extra*indicator(other == x))
+			}
+			other.AddTo(f.info, f.scratch)
+		}
+		f.search.smoother.Observe(f.info)
+		f.search.climb(0)
+		if err := f.infer(); err != nil {
+			t.Fatal(err)
+		}
+		return basis.Dot(f.posterior.Mean), basis.Variance(f.posterior.Covariance)
+	}
+	meanUp, varianceUp := withNoise(step)
+	meanDown, varianceDown := withNoise(-step)
+	withNoise(0)
+	got, want := f.sensitivities(energyMeV, 4)[dataset], Sensitivity{(meanUp - meanDown) / (2 * step), (varianceUp - varianceDown) / (2 * step)}
+	if math.Abs(got.Mean/want.Mean-1) > 0.02 || math.Abs(got.Variance/want.Variance-1) > 0.02 {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestPriorsReadBack(t *testing.T) {
+	text, err := defaultPriors().MarshalText()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var read Priors
+	if err := read.UnmarshalText(text); err != nil || read != *defaultPriors() {
+		t.Errorf("they came back different: %v", err)
+	}
+	if read.UnmarshalText(text[:len(text)/2]) == nil {
+		t.Error("half a table was accepted")
+	}
+}

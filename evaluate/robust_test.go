@@ -1,0 +1,322 @@
+package evaluate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
+)
+
+func scaled(d Dataset, factor float64) Dataset {
+	d.Points = slices.Clone(d.Points)
+	for i := range d.Points {
+		p := &d.Points[i]
+		p.SigmaMb, p.UncMb, p.UncCorrMb = factor*p.SigmaMb, factor*p.UncMb, factor*p.UncCorrMb
+	}
+	return d
+}
+
+func noted(e *Evaluation, words string) bool {
+	return strings.Contains(strings.Join(e.Notes, " "), words)
+}
+
+func TestBandsCoverTheTruth(t *testing.T) {
+	var within1, within2, count float64
+	for seed := range uint64(300) {
+		rng := seeded(seed)
+		datasets := ordinary(rng, 1+int(seed%8))
+		for k := range datasets {
+			switch chance := rng.Float64(); {
+			case chance < 0.08: // a bad experiment
+				datasets[k] = scaled(datasets[k], math.Exp(0.7*rng.NormFloat64()))
+			case chance < 0.25: // a misprint
+				datasets[k].Points[3].SigmaMb *= 3
+			}
+		}
+		monitor := math.Exp(0.025 * rng.NormFloat64()) // which all experiments share
+		for _, v := range mustFit(t, inventedProblem(datasets...), Options{}).At(probesMeV) {
+			pull := math.Abs(math.Log(monitor*v.SigmaMb/truthMb(v.EnergyMeV))) / v.SDLog
+			within1, within2, count = within1+indicator(pull < 1), within2+indicator(pull < 2), count+1
+		}
+	}
+	within1, within2 = within1/count, within2/count
+	t.Logf("within 1 sd: %.3f; within 2 sd: %.3f", within1, within2)
+	if within1 < 0.63 || within1 > 0.78 || within2 < 0.92 || within2 > 0.985 {
+		t.Error("the bands should cover about 68% and 95%")
+	}
+}
+
+func TestOrderChangesNoDigit(t *testing.T) {
+	for _, model := range []Model{Robust, Paper} {
+		rng := seeded(1)
+		datasets := ordinary(rng, 5)
+		want := mustFit(t, inventedProblem(datasets...), Options{Model: model}).At(probesMeV)
+		slices.Reverse(datasets)
+		for _, d := range datasets {
+			rng.Shuffle(len(d.Points), func(i, j int) { d.Points[i], d.Points[j] = d.Points[j], d.Points[i] })
+		}
+		if diff := cmp.Diff(want, mustFit(t, inventedProblem(datasets...), Options{Model: model}).At(probesMeV)); diff != "" {
+			t.Errorf("%s: %s", model, diff)
+		}
+	}
+}
+
+func TestUnitsDontMatter(t *testing.T) {
+	datasets := ordinary(seeded(2), 4)
+	want := mustFit(t, inventedProblem(datasets...), Options{}).At(probesMeV)
+	for k := range datasets {
+		datasets[k] = scaled(datasets[k], 1e-6)
+	}
+	for i := range want {
+		want[i].SigmaMb *= 1e-6
+	}
+	if diff := cmp.Diff(want, mustFit(t, inventedProblem(datasets...), Options{}).At(probesMeV), cmpopts.EquateApprox(1e-5, 0)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestCovariancesArePositiveDefinite(t *testing.T) {
+	energies := []float64{8.5, 9.5, 10.5, 12, 14, 17, 21, 26, 32, 40, 50, 70, 100, 300}
+	for seed := range uint64(40) {
+		e := mustFit(t, inventedProblem(ordinary(seeded(seed), 1+int(seed%6))...), Options{})
+		open := slices.DeleteFunc(slices.Clone(energies), func(energy float64) bool { return energy <= e.OnsetMeV })
+		s := e.LogCovariance(open)
+		if !new(mat.Cholesky).Factorize(s) {
+			t.Errorf("seed %d: not positive definite", seed)
+		}
+		for i, v := range e.At(open) {
+			if math.Abs(square(v.SDLog)/s.At(i, i)-1) > 1e-9 {
+				t.Errorf("seed %d: sd_log² is %g at %g MeV, and the covariance says %g", seed, square(v.SDLog), v.EnergyMeV, s.At(i, i))
+			}
+		}
+	}
+}
+
+func TestATenfoldDatasetIsDiscounted(t *testing.T) {
+	for seed := range uint64(30) {
+		datasets := ordinary(seeded(seed), 6)
+		without := mustFit(t, inventedProblem(datasets[:5]...), Options{})
+		// An exact sixth experiment would add information, so the wrong one is drawn from the others' curve.
+		for i, p := range datasets[5].Points {
+			datasets[5].Points[i].SigmaMb = without.SigmaMb(max(p.EnergyMeV, without.MinMeV))
+		}
+		datasets[5] = scaled(datasets[5], 10)
+		with := mustFit(t, inventedProblem(datasets...), Options{})
+		if moved := furthest(with.SigmaMb, without.SigmaMb); moved > 0.03 {
+			t.Errorf("seed %d: it moved the curve by %.3f", seed, moved)
+		}
+		if fit := with.Datasets[5]; !fit.Discounted() || math.Abs(fit.Normalisation-10) > 2 || fit.Pull < 5 {
+			t.Errorf("seed %d: it is reported as %+v", seed, fit)
+		}
+	}
+}
+
+func TestDiagnosticsFindAShiftAndAnOutlier(t *testing.T) {
+	rng := seeded(3)
+	var datasets []Dataset
+	for k := range 6 {
+		datasets = append(datasets, measure(rng, fmt.Sprint("Z", k), 20, 10, 60, flaws{noise: 0.02}))
+	}
+	datasets[0] = measure(rng, "Z0", 20, 10, 60, flaws{noise: 0.02, shift: 0.06}) // its energies are stated 6% low
+	datasets[1].Points[9].SigmaMb *= 2
+	e := mustFit(t, inventedProblem(datasets...), Options{})
+	// A drift can mimic much of a shift, so the fit gives each a part.
+	if shift, other := e.Datasets[0].EnergyShift, e.Datasets[2].EnergyShift; shift > -0.01 || shift < -0.06 || math.Abs(other) > -shift/4 {
+		t.Errorf("the shift is %.3f, and that of a sound dataset %.3f", shift, other)
+	}
+	if got := e.Datasets[1].Outliers; !slices.Equal(got, []int{9}) {
+		t.Errorf("the outliers are %v, want [9]", got)
+	}
+}
+
+// TestLowPointsDontWin is Peelle's puzzle: with errors in proportion to the
+// measured values, least squares puts the mean of 0.8 and 1.25 well below 1.
+func TestLowPointsDontWin(t *testing.T) {
+	rng := seeded(4)
+	datasets := []Dataset{scaled(measure(rng, "Z1", 15, 12, 50, flaws{}), 0.8), scaled(measure(rng, "Z2", 15, 12, 50, flaws{}), 1.25)}
+	for _, d := range datasets {
+		for i, p := range d.Points {
+			d.Points[i].UncMb, d.Points[i].UncCorrMb = 0.22*p.SigmaMb, 0.2*p.SigmaMb
+		}
+	}
+	if off := furthest(mustFit(t, inventedProblem(datasets...), Options{}).SigmaMb, truthMb); off > 0.05 {
+		t.Errorf("the curve is off by %.3f", off)
+	}
+}
+
+func TestZeroAndNegativeValuesCount(t *testing.T) {
+	const seeds = 20
+	all, positive := 0.0, 0.0 // the mean ratios to the truth
+	for seed := range uint64(seeds) {
+		rng := seeded(seed)
+		noisy := measure(rng, "Z1", 400, 15, 30, flaws{})
+		for i := range noisy.Points {
+			noisy.Points[i].SigmaMb += 300 * rng.NormFloat64()
+			noisy.Points[i].UncMb = 300
+		}
+		all += mustFit(t, inventedProblem(noisy), Options{}).SigmaMb(22) / truthMb(22) / seeds
+		noisy.Points = slices.DeleteFunc(noisy.Points, func(p Point) bool { return p.SigmaMb <= 0 })
+		positive += mustFit(t, inventedProblem(noisy), Options{}).SigmaMb(22) / truthMb(22) / seeds
+	}
+	if math.Abs(all-1) > 0.05 || positive < 1.2 {
+		t.Errorf("%.2f of the truth with the negative values, and %.2f without", all, positive)
+	}
+}
+
+func TestUnusablePointsAreCounted(t *testing.T) {
+	d := measure(seeded(6), "Z1", 10, 12, 50, flaws{})
+	d.Points = append(d.Points, Point{EnergyMeV: 7, SigmaMb: 1}, Point{EnergyMeV: 20})
+	e := mustFit(t, inventedProblem(d), Options{})
+	if !slices.Equal(e.Datasets[0].Unused, []int{10, 11}) || e.Points != 10 || !noted(e, "threshold: 1.") || !noted(e, "positive ones: 1.") {
+		t.Errorf("unused %v of %d, with the notes %q", e.Datasets[0].Unused, e.Points, e.Notes)
+	}
+}
+
+// fluctuating gives a neutron total cross section whose values scatter about a mean of 3 b.
+func fluctuating(points, experiments int) Problem {
+	rng := seeded(7)
+	problem := Problem{Reaction: nuclear.Reaction{Target: nuclear.Nuclide{Z: 26}, Projectile: nuclear.Neutron, Channel: nuclear.Total}}
+	for k := range experiments {
+		d := Dataset{ID: fmt.Sprint("Z", k), Year: 1995}
+		for range points / experiments {
+			sigma := 3000 * math.Exp(0.7*rng.NormFloat64()-0.7*0.7/2)
+			d.Points = append(d.Points, Point{EnergyMeV: 0.1 * math.Pow(200, rng.Float64()), SigmaMb: sigma, UncMb: 0.02 * sigma})
+		}
+		problem.Datasets = append(problem.Datasets, d)
+	}
+	return problem
+}
+
+func TestFluctuationsAreAveragedInSigmaAboveTheResonances(t *testing.T) {
+	for _, points := range []int{3000, 40000} {
+		e := mustFit(t, fluctuating(points, 2), Options{})
+		for _, v := range e.At([]float64{2, 5, 12}) {
+			if math.Abs(v.SigmaMb/3000-1) > 0.07 { // an average of ln σ would be 22% low
+				t.Errorf("%d points: %.0f mb at %g MeV, want 3000", points, v.SigmaMb, v.EnergyMeV)
+			}
+		}
+		if e.MinMeV < 1 || e.At([]float64{0.3})[0].Flag != InResonances || !noted(e, "averaged") || !noted(e, "resonance range") {
+			t.Errorf("valid from %g MeV, with the notes %q", e.MinMeV, e.Notes)
+		}
+	}
+}
+
+func TestThreeEnergiesAreEnough(t *testing.T) {
+	d := measure(seeded(8), "Z1", 3, 15, 40, flaws{})
+	if e := mustFit(t, inventedProblem(d), Options{}); e.TypicalSD < 0.1 || e.Grade < GradeC || !noted(e, "one experiment") {
+		t.Errorf("one experiment gives sd %.2f, grade %s and the notes %q", e.TypicalSD, e.Grade, e.Notes)
+	}
+	d.Points[2].EnergyMeV = d.Points[1].EnergyMeV
+	if _, err := Fit(t.Context(), inventedProblem(d), Options{}); !errors.Is(err, ErrRefused) {
+		t.Errorf("two energies give %v", err)
+	}
+}
+
+func TestTheBandGrowsAwayFromTheData(t *testing.T) {
+	rng := seeded(9)
+	e := mustFit(t, inventedProblem(measure(rng, "Z1", 10, 14, 20, flaws{}), measure(rng, "Z2", 10, 80, 110, flaws{})), Options{})
+	values := e.At([]float64{17, 7, 9, 13, 40, 200})
+	for i, want := range []Flag{"", BelowThreshold, NotEvaluated, Extrapolated, InGap, Extrapolated} {
+		v := values[i]
+		if v.Flag != want || (i > 1 && v.SDLog < 1.3*values[0].SDLog) || (v.SigmaMb == 0) != (i == 1 || i == 2) {
+			t.Errorf("%+v, want the flag %q and a band wider than %.2f", v, want, values[0].SDLog)
+		}
+	}
+	if values[1].SDLog != 0 {
+		t.Errorf("below the threshold sd_log is %g", values[1].SDLog)
+	}
+}
+
+func TestATrustedDatasetIsTakenAtItsWord(t *testing.T) {
+	rng := seeded(10)
+	trusted := Dataset{ID: "Z9", Trusted: true, Points: []Point{{EnergyMeV: 25, SigmaMb: 1.1 * truthMb(25), UncMb: 0.005 * truthMb(25)}}}
+	v := mustFit(t, inventedProblem(append(ordinary(rng, 4), trusted)...), Options{}).At([]float64{25})[0]
+	if v.SDLog > 0.006 || math.Abs(v.SigmaMb/truthMb(25)-1.1) > 0.01 {
+		t.Errorf("%+v, want %.1f mb to 0.5%%", v, 1.1*truthMb(25))
+	}
+}
+
+func TestAMonitorsErrorNeverAveragesAway(t *testing.T) {
+	datasets := ordinary(seeded(11), 150)
+	apart := mustFit(t, inventedProblem(datasets...), Options{}).TypicalSD
+	for k := range datasets {
+		datasets[k].Monitor = "one for all"
+	}
+	if shared := mustFit(t, inventedProblem(datasets...), Options{}).TypicalSD; apart < 0.02 || shared < 1.2*apart {
+		t.Errorf("sd %.3f with separate monitors and %.3f with one", apart, shared)
+	}
+}
+
+func TestBadInputIsAnError(t *testing.T) {
+	good := inventedProblem(ordinary(seeded(12), 2)...)
+	for _, options := range []Options{{Model: "spline"}, {Steps: 5}, {Model: Paper, Theta: []float64{1}}, {Model: Paper, Theta: []float64{1, -1}}} {
+		if _, err := Fit(t.Context(), good, options); err == nil {
+			t.Errorf("%+v was accepted", options)
+		}
+	}
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	if _, err := Fit(stopped, good, Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled fit gives %v", err)
+	}
+	good.Datasets[1].Points[2].SigmaMb = math.NaN()
+	if _, err := Fit(t.Context(), good, Options{}); err == nil || !strings.Contains(err.Error(), "Z0001, point 3") {
+		t.Errorf("NaN gives %v", err)
+	}
+}
+
+func BenchmarkRobust(b *testing.B) {
+	for _, points := range []int{1000, 10000, 100000, 170000} {
+		problem := fluctuating(points, 20)
+		b.Run(fmt.Sprint(points), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				mustFit(b, problem, Options{})
+			}
+		})
+	}
+}
+
+func TestALoneExperimentsCurveGoesThroughItsPoints(t *testing.T) {
+	d := Dataset{ID: "Z1", Year: 1965} // old and steep, so its energies are in doubt, and shaped as no usual curve is
+	for i := range 20 {
+		sigma := math.Exp(square(float64(i) / 8))
+		d.Points = append(d.Points, Point{EnergyMeV: 9 + 0.1*float64(i), SigmaMb: sigma, UncMb: 0.05 * sigma})
+	}
+	e := mustFit(t, inventedProblem(d), Options{})
+	for _, p := range d.Points {
+		if off := math.Log(e.SigmaMb(p.EnergyMeV) / p.SigmaMb); math.Abs(off) > 0.15 {
+			t.Errorf("off by %.2f at %g MeV", off, p.EnergyMeV)
+		}
+	}
+}
+
+func TestTheBandAllowsForEitherOfTwoThatContradict(t *testing.T) {
+	rng := seeded(13)
+	low := scaled(measure(rng, "Z2", 12, 12, 50, flaws{}), 0.1)
+	low.Year = 1985
+	e := mustFit(t, inventedProblem(measure(rng, "Z1", 12, 12, 50, flaws{}), low), Options{})
+	v := e.At([]float64{22})[0]
+	if pull := math.Max(math.Log(v.SigmaMb/truthMb(22)*10), math.Log(truthMb(22)/v.SigmaMb)) / v.SDLog; pull > 2.5 || e.Grade != GradeD || !noted(e, "contradict") {
+		t.Errorf("one lies %.1f sd away; grade %s, notes %q", pull, e.Grade, e.Notes)
+	}
+}
+
+func TestImpossibleValuesAreLeftOut(t *testing.T) {
+	d := measure(seeded(14), "Z1", 10, 12, 50, flaws{})
+	d.Points = append(d.Points, Point{EnergyMeV: 60, SigmaMb: 40000}, Point{EnergyMeV: 0.05, SigmaMb: 1})
+	problem := inventedProblem(d)
+	problem.ThresholdMeV = 0
+	if e := mustFit(t, problem, Options{}); !slices.Equal(e.Datasets[0].Unused, []int{10, 11}) || e.MinMeV < 12 || e.MaxMeV > 50 {
+		t.Errorf("40 b, and 1 mb deep under the barrier, give a curve from %g to %g MeV without %v", e.MinMeV, e.MaxMeV, e.Datasets[0].Unused)
+	}
+}
