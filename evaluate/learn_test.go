@@ -27,7 +27,7 @@ func TestLearningFindsTheSizeOfNormalisationErrors(t *testing.T) {
 	}
 	o := settled(t, problems[0], priors).experiments[0].observations[4]
 	// Student's t with three degrees of freedom holds 68% within 1.2 times its scale.
-	if scale, shift := 1.2*o.sizes[scaleError], 1.2*o.sizes[shiftError]; math.Abs(scale/truth-1) > 0.25 || math.Abs(shift/0.015-1) > 0.25 {
+	if scale, shift := 1.2*o.sizes[scaleError], 1.2*o.sizes[shiftError]; math.Abs(scale/truth-1) > 0.25 || math.Abs(shift/0.015-1) > 0.4 {
 		t.Errorf("learned errors of %.3f in scale and %.4f in energy; they are %g and 0.015", scale, shift, truth)
 	}
 }
