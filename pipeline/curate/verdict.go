@@ -43,6 +43,9 @@ func (k *kinds) judge(ctx context.Context) verdict {
 	if len(k.cumulative) == 0 || len(others) == 0 {
 		return verdict{}
 	}
+	if len(k.separated(others)) == 0 {
+		return verdict{finding: "Every parent decays within a minute, before a sample is counted, so the other data are cumulative too."}
+	}
 	offsets := k.offsets(ctx, others, k.cumulative)
 	v := verdict{lower: map[*Dataset]string{}, followCumulative: map[*Dataset]bool{}}
 	for _, d := range others {
@@ -59,7 +62,7 @@ func (k *kinds) judge(ctx context.Context) verdict {
 	if !differ && !telling(gap) && below(whole, wideGap, unstatedPull) {
 		gap, differ = whole, true
 	}
-	switch separated := k.separated(); {
+	switch separated := k.separated(k.independent); {
 	case differ:
 		v.apart, v.finding = true, "The kinds of yield differ: the independent data lie at "+percentOf(gap)+" of the cumulative."
 		k.divide(ctx, &v, offsets, gap)
@@ -77,10 +80,10 @@ func (k *kinds) judge(ctx context.Context) verdict {
 	return v
 }
 
-// separated gives the independent datasets that can have told the product from
+// separated gives those of the datasets that can have told the product from
 // its parents. Whatever its code, a sample that is counted after the irradiation
 // includes the parents that decay within a minute.
-func (k *kinds) separated() []*Dataset {
+func (k *kinds) separated(datasets []*Dataset) []*Dataset {
 	const promptS = 60
 	product := k.reaction.Product
 	slow := product.State != nuclear.AllStates && product.FedByIsomer() ||
@@ -88,7 +91,7 @@ func (k *kinds) separated() []*Dataset {
 			_, isomerS := parent.IsomerDecay()
 			return max(parent.HalfLifeS(), isomerS) > promptS
 		})
-	return slices.DeleteFunc(slices.Clone(k.independent), func(d *Dataset) bool {
+	return slices.DeleteFunc(slices.Clone(datasets), func(d *Dataset) bool {
 		inFlight := slices.Contains(d.Flags, flagInverse) || slices.Contains(d.Methods, "OLMS")
 		return !slow && d.CountsProduct && !inFlight
 	})
