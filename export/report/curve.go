@@ -139,7 +139,7 @@ func statusKeys(t curveTrace, data []series, thinned bool) []key {
 	return keys
 }
 
-// ratioAxis holds nearly all of the fitted points, and the band where it is typical.
+// ratioAxis holds the fitted points but for their far tails, and the band where it is typical.
 func ratioAxis(c *evaluate.Evaluation, t curveTrace, data []series) Axis {
 	offsets := []float64{0}
 	for _, s := range data {
@@ -151,7 +151,7 @@ func ratioAxis(c *evaluate.Evaluation, t curveTrace, data []series) Axis {
 		}
 	}
 	sds := append(t.each(func(v evaluate.Value) float64 { return v.SDLog }), 0)
-	return aroundOne(max(1.5*quantile(offsets, 0.93), 3*quantile(sds, 0.5)))
+	return aroundOne(max(min(1.5*quantile(offsets, 0.93), 3*quantile(offsets, 0.75)), 3*quantile(sds, 0.5)))
 }
 
 // aroundOne gives an axis for ratios whose logarithms go as far as reach, within reason.

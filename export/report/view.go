@@ -81,7 +81,7 @@ func (v View) sigmaAxis(traces []curveTrace, data []series) Axis {
 		curve = []float64{1} // the view lies beside the data
 	}
 	lowest, peak := slices.Min(curve), slices.Max(curve)
-	linear := v.YScale == Linear || v.YScale == "" && quantile(curve, 0.25) > peak/15
+	linear := v.YScale == Linear || v.YScale == "" && quantile(curve, 0.25) > peak/25
 	ceiling := 15 * peak
 	if linear {
 		ceiling = 2.2 * peak
