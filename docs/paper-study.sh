@@ -15,8 +15,8 @@ common=(--model paper --no-config --yield any --emin 100 --include derived
 study() {
   "$x4eval" impact "natNi(p,X)$1" --entry "$2,E2731" --steps-without "$3" --steps "$4" "${@:7}" "${common[@]}" |
     awk -F, -v product="$1" -v without="$5" -v with="$6" '
-      /",without,/ { printf "%s,prior,%s,%.2f,%.2f\n", product, without, $(NF - 1), $NF }
-      /",with,/ { printf "%s,posterior,%s,%.2f,%.2f\n", product, with, $(NF - 1), $NF }'
+      /,without,/ { printf "%s,prior,%s,%.2f,%.2f\n", product, without, $(NF - 1), $NF }
+      /,with,/ { printf "%s,posterior,%s,%.2f,%.2f\n", product, with, $(NF - 1), $NF }'
 }
 
 mkdir -p "$out"

@@ -72,10 +72,11 @@ type Average struct {
 	ResponseMeV    [2]float64 // 5% and 95% of the reactions happen below these
 	Outside        float64    // the share of the particles that can react, but lie outside the valid range
 	Unsupported    float64    // the share of the answer that no data support
+	Flag           Flag       // InGap if more than 5% of the reactions happen far from any data
 }
 
-// MostUnsupported is the largest share of an average that may rest on no data.
-const MostUnsupported = 0.05
+// mostUnsupported is the largest share of an average that may rest on no data.
+const mostUnsupported = 0.05
 
 // Fold averages the curve over a spectrum φ of the projectile:
 //
@@ -83,14 +84,14 @@ const MostUnsupported = 0.05
 //	var ⟨σ⟩ = ∬ φ σ φ′ σ′ (exp S(E, E′) − 1) dE dE′ / (∫ φ dE)²
 //
 // with σ = exp(μ). These are the mean and covariance that a tape holds. It
-// returns [ErrRefused] if more than MostUnsupported of the answer rests on no data.
+// returns [ErrRefused] if more than 5% of the answer rests on no data.
 func (e *Evaluation) Fold(projectile nuclear.Projectile, s Spectrum) (Average, error) {
 	if err := s.Check(); err != nil {
 		return Average{}, err
 	}
 	energies, shares := e.quadrature(s)
 	var a Average
-	var fluxBelow, fluxAbove, rateBelow, rateAbove, slowRate float64
+	var fluxBelow, fluxAbove, rateBelow, rateAbove, rateInGaps, slowRate float64
 	lowestMb := e.SigmaMb(e.MinMeV)
 	rates := make([]float64, len(energies))
 	for i, energy := range energies {
@@ -103,6 +104,8 @@ func (e *Evaluation) Fold(projectile nuclear.Projectile, s Spectrum) (Average, e
 		case energy < e.MinMeV && energy > e.ThresholdMeV:
 			fluxBelow, rateBelow = fluxBelow+shares[i], rateBelow+rates[i]
 			slowRate += shares[i] * lowestMb * math.Sqrt(e.MinMeV/energy)
+		case e.flag(energy) == InGap:
+			rateInGaps += rates[i]
 		}
 	}
 	a.Outside = fluxBelow + fluxAbove
@@ -122,9 +125,12 @@ func (e *Evaluation) Fold(projectile nuclear.Projectile, s Spectrum) (Average, e
 		}
 		a.Unsupported = min(below+max(fluxAbove, rateAbove/a.SigmaMb), 1)
 	}
-	if !(a.Unsupported <= MostUnsupported) {
+	if !(a.Unsupported <= mostUnsupported) {
 		return a, fmt.Errorf("%w: %.3g%% of the spectrum lies outside the valid range, %.4g to %.4g MeV, so %.3g%% of the average would rest on no data (at most %g%% may)",
-			ErrRefused, 100*a.Outside, e.MinMeV, e.MaxMeV, 100*a.Unsupported, 100*MostUnsupported)
+			ErrRefused, 100*a.Outside, e.MinMeV, e.MaxMeV, 100*a.Unsupported, 100*mostUnsupported)
+	}
+	if rateInGaps > mostUnsupported*a.SigmaMb {
+		a.Flag = InGap
 	}
 	running := floats.CumSum(make([]float64, len(rates)), rates)
 	for i, share := range []float64{0.05, 0.95} {

@@ -108,3 +108,13 @@ func TestFoldRejectsBadSpectra(t *testing.T) {
 		}
 	}
 }
+
+func TestFoldFlagsAGap(t *testing.T) {
+	curve := fromFormula(flatSigma, oneScale)
+	curve.Gaps = []Interval{{30, 80}}
+	for window, want := range map[[2]float64]Flag{{15, 30}: "", {15, 50}: InGap} {
+		if got, err := curve.Fold(nuclear.Proton, Window(window[0], window[1])); err != nil || got.Flag != want {
+			t.Errorf("%v MeV: flag %q, %v; want %q", window, got.Flag, err, want)
+		}
+	}
+}

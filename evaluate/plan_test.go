@@ -55,6 +55,44 @@ func TestPlanGoesWhereTheUncertaintyIs(t *testing.T) {
 	}
 }
 
+// All the uncertainty lies at one energy, where every point would go if it could.
+func TestPlanKeepsPointsApart(t *testing.T) {
+	for _, points := range []int{2, 5, 40, mostPlannedPoints} {
+		plan, err := PlanFor(Design{Points: points, MinMeV: 15, MaxMeV: 60, Unc: 0.3}, uncertainNear(30))
+		if err != nil {
+			t.Fatal(err)
+		}
+		energies := distinct(plan.EnergiesMeV)
+		if len(energies) != points || energies[0] < 15 || energies[points-1] > 60 {
+			t.Fatalf("%d points from 15 to 60 MeV: %v", points, plan.EnergiesMeV)
+		}
+		for i := 1; i < points && points <= 5; i++ {
+			if energies[i] < 1.09*energies[i-1] {
+				t.Errorf("%g and %g MeV are one point twice", energies[i-1], energies[i])
+			}
+		}
+	}
+}
+
+func TestPlanAimsAtTheEnergiesOnOffer(t *testing.T) {
+	curve := uncertainNear(20, 70)
+	for _, c := range []struct {
+		design    Design
+		low, high float64
+	}{
+		{Design{}, curve.MinMeV, curve.MaxMeV},
+		{Design{MinMeV: 15, MaxMeV: 60}, 15, 60},
+		{Design{BeamsMeV: []float64{45, 1, 30}}, curve.MinMeV, 45},
+		{Design{BeamsMeV: []float64{30}}, curve.MinMeV, curve.MaxMeV},
+		{Design{MinMeV: 15, MaxMeV: 60, GoalMinMeV: 50, GoalMaxMeV: 90}, 50, 90},
+	} {
+		goal := c.design.goal(curve)
+		if !scalar.EqualWithinRel(goal[0], c.low, 1e-9) || !scalar.EqualWithinRel(goal[len(goal)-1], c.high, 1e-9) {
+			t.Errorf("%+v aims at %g to %g MeV", c.design, goal[0], goal[len(goal)-1])
+		}
+	}
+}
+
 // The best single point lies in the middle, and is in no best pair.
 func TestPlanFindsTheBestPair(t *testing.T) {
 	curve := fromFormula(flatSigma, func(a, b float64) float64 { return 0.1 * math.Exp(-math.Pow(math.Log(a/b), 2)) })

@@ -1,21 +1,11 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
-	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/x4eval/x4eval/evaluate"
-	"github.com/x4eval/x4eval/export"
-	"github.com/x4eval/x4eval/export/report"
 	"github.com/x4eval/x4eval/pipeline"
 	"github.com/x4eval/x4eval/pipeline/curate"
 )
@@ -73,95 +63,6 @@ func eachMaterial(c *cli.Context, query pipeline.Query, options evaluate.Options
 		tally.refused = 0 // which evaluate would look for in its index
 	}
 	return tally.verdict()
-}
-
-// An answer is the rows and figures of an analysis, with what qualifies them.
-type answer struct {
-	*sheet
-	remarks  []string       // on the answer as a whole
-	more     map[string]any // the remarks' figures, for JSON
-	notes    [][]string     // on each evaluation
-	invented bool
-	files    []export.File
-}
-
-// cover records an evaluation that the rows rest on. Its figures are drawn only if --out asks for them.
-func (a *answer) cover(c *cli.Context, r *export.Result, draw func() []*report.Figure) error {
-	a.notes, a.invented = append(a.notes, append([]string{r.Title() + ":"}, r.Summary()...)), a.invented || r.Invented
-	if c.String("out") == "" {
-		return nil
-	}
-	formats, err := figureFormats(c)
-	if err != nil {
-		return err
-	}
-	files, err := report.Files(draw(), formats)
-	for _, file := range files {
-		a.files = append(a.files, export.File{Path: "analysis/" + r.Name() + file.Suffix, Data: file.Data})
-	}
-	return err
-}
-
-// deliver writes the figures, and prints the rows: in JSON, under the key.
-func (a *answer) deliver(c *cli.Context, key string) error {
-	if len(a.rows) == 0 {
-		return nil
-	}
-	if len(a.files) > 0 {
-		if err := outFolder(c).Write(a.files...); err != nil {
-			return err
-		}
-		warnf(c, "the figures are in %s", filepath.Join(c.String("out"), "analysis"))
-	}
-	notes := append([]string{}, a.remarks...)
-	if a.invented {
-		notes = slices.Insert(notes, 0, export.InventedNotice)
-	}
-	if format(c) != formatTable || len(a.notes) == 1 { // those of many would bury a table
-		notes = append(notes, slices.Concat(a.notes...)...)
-	}
-
-	var out bytes.Buffer
-	var err error
-	switch format(c) {
-	case formatJSON:
-		object := map[string]any{"notes": notes}
-		maps.Copy(object, a.more)
-		err = a.writeJSON(&out)
-		object[key] = json.RawMessage(out.Bytes())
-		return errors.Join(err, printJSON(c, object))
-	case formatCSV:
-		for _, note := range notes {
-			out.Write(export.AppendComment(nil, note))
-		}
-		err = a.writeCSV(&out)
-	default:
-		a.round()
-		err = a.writeTable(&out)
-		out.WriteString("\n")
-		for _, note := range notes {
-			fmt.Fprintln(&out, printable(note))
-		}
-	}
-	if err == nil {
-		_, err = out.WriteTo(c.App.Writer)
-	}
-	return err
-}
-
-// round drops the digits that mean nothing to a reader.
-func (a *answer) round() {
-	for _, row := range a.rows {
-		for i, cell := range row {
-			switch number, ok := cell.(float64); {
-			case !ok || math.IsNaN(number) || strings.HasSuffix(a.columns[i], "_mev") || a.columns[i] == "sigma_mb":
-			case strings.HasSuffix(a.columns[i], "_percent"):
-				row[i] = fmt.Sprintf("%.1f", number)
-			default:
-				row[i] = fmt.Sprintf("%.3g", number)
-			}
-		}
-	}
 }
 
 // energyPair reads a flag that gives two energies.

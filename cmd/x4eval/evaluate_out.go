@@ -124,11 +124,8 @@ func (o *output) draw(page string, outcomes []pipeline.Outcome) error {
 		pool.Go(func() error {
 			var files []export.File
 			drawn := outcome.Err == nil
-			outcome.Try(func(result *export.Result) error {
-				figures, err := rep.Add(result)
-				for _, figure := range figures {
-					files = append(files, export.File{Path: "figures/" + result.Stem() + figure.Suffix, Data: figure.Data})
-				}
+			outcome.Try(func(result *export.Result) (err error) {
+				files, err = rep.Add(result)
 				return err
 			})
 			if outcome.Err != nil {

@@ -61,8 +61,9 @@ func runFold(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	a := answer{remarks: []string{"Averaged over " + name + ". Nine reactions in ten happen between the two response energies."}}
-	a.sheet = newSheet("reaction", "sigma_mb", "unc_mb", "unc_percent", "mean_energy_mev", "response_from_mev", "response_to_mev", "outside_percent", "unsupported_percent")
+	a := answer{lead: []string{"Averaged over " + name + "."}, remarks: []string{"Nine reactions in ten happen between the two response energies."}}
+	a.sheet = newSheet("reaction", "yield", "grade", "sigma_mb", "unc_mb", "unc_percent", "mean_energy_mev",
+		"response_from_mev", "response_to_mev", "outside_percent", "unsupported_percent", "flags")
 	err = eachMaterial(c, query, options, func(outcomes []pipeline.Outcome) {
 		for i := range outcomes {
 			outcomes[i].Try(func(r *export.Result) error {
@@ -73,8 +74,8 @@ func runFold(c *cli.Context) error {
 				if average.SigmaMb == 0 {
 					average.ResponseMeV = [2]float64{math.NaN(), math.NaN()}
 				}
-				a.add(r.Title(), average.SigmaMb, average.UncMb, 100*average.UncMb/average.SigmaMb, average.MeanMeV,
-					average.ResponseMeV[0], average.ResponseMeV[1], 100*average.Outside, 100*average.Unsupported)
+				a.add(r.Reaction.String(), string(r.Yield), string(r.Curve.Grade), average.SigmaMb, average.UncMb, 100*average.UncMb/average.SigmaMb, average.MeanMeV,
+					average.ResponseMeV[0], average.ResponseMeV[1], 100*average.Outside, 100*average.Unsupported, string(average.Flag))
 				return a.cover(c, r, func() []*report.Figure { return []*report.Figure{report.Fold(r, spectrum, average)} })
 			})
 		}

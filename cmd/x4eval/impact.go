@@ -93,7 +93,7 @@ func runImpact(c *cli.Context) error {
 	}
 
 	var a answer
-	a.sheet = newSheet("reaction", "case", "energy_mev", "sigma_mb", "sd_log", "flags")
+	a.sheet = newSheet("reaction", "yield", "case", "energy_mev", "sigma_mb", "sd_log", "flags")
 	if impact.With.Curve.Theta != nil {
 		a.columns = append(a.columns, "theta1", "theta2")
 	}
@@ -105,7 +105,7 @@ func runImpact(c *cli.Context) error {
 		a.addCase("with at "+unc.String(), impact.Scan[i], energies)
 		captions = append(captions, fmt.Sprint(name, " at ", unc))
 	}
-	a.remarks = append([]string{"The experiment is " + name + "."}, impact.With.ComparisonLines()...)
+	a.lead, a.remarks = []string{"Without and with " + name + "."}, impact.With.ComparisonLines()
 	err = a.cover(c, impact.With, func() []*report.Figure {
 		before := &report.Variant{Name: "Without " + name, Curve: impact.Without.Curve}
 		figures := []*report.Figure{
@@ -133,7 +133,7 @@ func runImpact(c *cli.Context) error {
 
 func (a *answer) addCase(name string, r *export.Result, energiesMeV []float64) {
 	for _, v := range r.Curve.At(energiesMeV) {
-		row := []any{r.Title(), name, v.EnergyMeV, v.SigmaMb, v.SDLog, string(v.Flag)}
+		row := []any{r.Reaction.String(), string(r.Yield), name, v.EnergyMeV, v.SigmaMb, v.SDLog, string(v.Flag)}
 		for _, theta := range r.Curve.Theta {
 			row = append(row, theta)
 		}

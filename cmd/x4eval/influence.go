@@ -38,7 +38,7 @@ func runInfluence(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	var a answer
+	a := answer{lead: []string{"What leaving each dataset out would do, from the one that moves the curve most."}}
 	a.sheet = newSheet("dataset", "experiment", "points", "shift_sd", "shift_percent", "at_mev", "widening_percent", "range_lost_percent", "dmean_dnoise", "dvar_dnoise")
 	err = eachMaterial(c, query, options, func(outcomes []pipeline.Outcome) {
 		for i := range outcomes {
@@ -76,9 +76,7 @@ func (a *answer) addInfluences(r *export.Result, influences []evaluate.Influence
 }
 
 func (a *answer) addHyperparameters(r *export.Result) {
-	a.remarks = append(a.remarks,
-		"Shift, widening and range lost are what leaving the dataset out would do.",
-		fmt.Sprintf("The hyperparameters' own uncertainty makes up %.0f%% of the band's variance.", 100*r.Curve.HyperShare))
+	a.remarks = append(a.remarks, fmt.Sprintf("The hyperparameters' own uncertainty makes up %.0f%% of the band's variance.", 100*r.Curve.HyperShare))
 	rivals := []map[string]float64{}
 	for _, rival := range r.Curve.Rivals {
 		rivals = append(rivals, map[string]float64{"log_likelihood_below": rival.LogLikelihoodBelow, "largest_shift_log": rival.LargestShift, "at_mev": rival.AtMeV})
@@ -88,5 +86,5 @@ func (a *answer) addHyperparameters(r *export.Result) {
 	if len(rivals) == 0 {
 		a.remarks = append(a.remarks, "No rival maximum of the likelihood was found.")
 	}
-	a.more = map[string]any{"reaction": r.Title(), "hyperparameter_share": r.Curve.HyperShare, "rivals": rivals}
+	a.more = map[string]any{"reaction": r.Reaction.String(), "yield": r.Yield, "hyperparameter_share": r.Curve.HyperShare, "rivals": rivals}
 }

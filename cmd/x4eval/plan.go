@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func planCommand() *cli.Command {
 		Usage:     "choose the energies at which new points would cut the uncertainty most",
 		ArgsUsage: "PATTERN...",
 		Description: examples(
-			"x4eval plan 'natNi(p,X)7Be' --points 4 --range 100,3GeV --unc 5%/3%",
+			"x4eval plan 'natCu(p,X)62Zn' --range 15,60 --points 4 --unc 5%/3%",
 			"x4eval plan 'natNi(p,X)*' --beams 400,800,1300,2200,3000 --points 3 --together",
 		),
 		Flags: analysisFlags(
@@ -30,7 +31,7 @@ func planCommand() *cli.Command {
 			&cli.StringFlag{Name: "range", Usage: "choose energies from `LOW,HIGH` (default: the valid range)"},
 			&cli.StringFlag{Name: "beams", Usage: "choose among the energies `E1,E2,...`"},
 			&cli.StringFlag{Name: "unc", Value: "5%/3%", Usage: "expect each point to have the uncertainty `TOTAL/CORRELATED`"},
-			&cli.StringFlag{Name: "goal", Usage: "cut the uncertainty from `LOW,HIGH` (default: the valid range and the energies on offer)"},
+			&cli.StringFlag{Name: "goal", Usage: "cut the uncertainty from `LOW,HIGH` (default: across the energies on offer)"},
 			&cli.BoolFlag{Name: "together", Usage: "choose one set of energies for all of a target's products", DisableDefaultText: true},
 		),
 		Action: runPlan,
@@ -64,10 +65,9 @@ func planDesign(c *cli.Context) (d evaluate.Design, err error) {
 
 // A planned curve is one reaction's part in a plan.
 type planned struct {
-	title       string
-	grade       evaluate.Grade
-	energiesMeV []float64
-	sigmasMb    []float64
+	reaction, yield string
+	grade           evaluate.Grade
+	points          []evaluate.Value // as the curve has them now; the most useful first
 	evaluate.Forecast
 }
 
@@ -80,39 +80,53 @@ func runPlan(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	var a answer
+	named := len(query.Patterns) == 1 && query.Patterns[0].Named()
+	a := answer{lead: []string{fmt.Sprintf("New points at %.3g%% each, of which %.3g%% is common to all.", 100*design.Unc, 100*design.UncCorr)}}
 	var all []planned
 	err = eachMaterial(c, query, options, func(outcomes []pipeline.Outcome) {
 		for _, share := range pipeline.Plan(design, outcomes, c.Bool("together")) {
 			share.Outcome.Try(func(r *export.Result) error {
-				p := planned{title: r.Title(), grade: r.Curve.Grade, energiesMeV: share.EnergiesMeV, Forecast: share.Forecast}
-				for _, energy := range p.energiesMeV {
-					p.sigmasMb = append(p.sigmasMb, r.Curve.SigmaMb(energy))
+				p := planned{r.Reaction.String(), string(r.Yield), r.Curve.Grade, r.Curve.At(share.EnergiesMeV), share.Forecast}
+				if all = append(all, p); named {
+					a.lead = append(a.lead, fmt.Sprintf("They cut the mean uncertainty from %.5g to %.5g MeV by %.0f%%.", p.GoalMeV[0], p.GoalMeV[len(p.GoalMeV)-1], 100*p.Cut(design.Points)))
+					a.remarks = planRemarks(design, r.Curve, share.EnergiesMeV)
 				}
-				if low := slices.Min(append(design.BeamsMeV, cmp.Or(design.MinMeV, r.Curve.MinMeV))); share.Outcome.Named && low < r.Curve.MinMeV {
-					a.remarks = append(a.remarks, fmt.Sprintf("%s has no data below %.4g MeV. A point there would extend it, but counts for nothing here.", p.title, r.Curve.MinMeV))
-				}
-				all = append(all, p)
-				return a.cover(c, r, func() []*report.Figure { return []*report.Figure{report.Plan(r, p.energiesMeV, p.Forecast)} })
+				return a.cover(c, r, func() []*report.Figure { return []*report.Figure{report.Plan(r, share.EnergiesMeV, p.Forecast)} })
 			})
 		}
 	})
-	a.remarks = append(a.remarks, fmt.Sprintf("Each point is taken to have an uncertainty of %.3g%%, of which %.3g%% is common to all.", 100*design.Unc, 100*design.UncCorr))
-	if len(query.Patterns) == 1 && query.Patterns[0].Named() {
+	if named {
 		a.sheet = planSteps(all)
-		a.remarks = append(a.remarks, "The most useful point comes first. Each row's forecast includes the rows above it.")
 	} else {
-		a.sheet = planRanking(all, design.Points)
+		a.sheet, a.lead = planRanking(all, design.Points), append(a.lead, "The reaction that gains most comes first.")
 	}
 	return errors.Join(err, a.deliver(c, "plan"))
 }
 
+// planRemarks says how to read one reaction's plan, and what its forecast leaves out.
+func planRemarks(d evaluate.Design, curve *evaluate.Evaluation, energiesMeV []float64) []string {
+	remarks := []string{"The most useful point comes first, and each row's forecast includes the rows above it."}
+	var steep []string
+	for _, energy := range slices.Sorted(slices.Values(energiesMeV)) {
+		if change := math.Abs(curve.SigmaMb(1.01*energy)/curve.SigmaMb(energy) - 1); energy >= curve.MinMeV && change > d.Unc {
+			steep = append(steep, fmt.Sprintf("%.0f%% at %.5g MeV", 100*change, energy))
+		}
+	}
+	if len(steep) > 0 {
+		remarks = append(remarks, "The energies are taken as exact. An error of 1% would add "+strings.Join(steep, ", ")+".")
+	}
+	if slices.ContainsFunc(d.BeamsMeV, func(beam float64) bool { return beam < curve.MinMeV }) || 0 < d.MinMeV && d.MinMeV < curve.MinMeV {
+		remarks = append(remarks, fmt.Sprintf("There are no data below %.4g MeV. A point there would extend the curve, but counts for nothing here.", curve.MinMeV))
+	}
+	return remarks
+}
+
 // planSteps gives a row for each point.
 func planSteps(all []planned) *sheet {
-	s := newSheet("reaction", "point", "energy_mev", "sigma_mb", "mean_sd_log_now", "mean_sd_log_after", "cut_percent")
+	s := newSheet("reaction", "yield", "point", "energy_mev", "sigma_mb", "unc_now_percent", "unc_after_percent", "cut_percent")
 	for _, p := range all {
-		for i, energy := range p.energiesMeV {
-			s.add(p.title, i+1, energy, p.sigmasMb[i], p.MeanSD[0], p.MeanSD[i+1], 100*p.Cut(i+1))
+		for i, point := range p.points {
+			s.add(p.reaction, p.yield, i+1, point.EnergyMeV, point.SigmaMb, 100*p.MeanSD[0], 100*p.MeanSD[i+1], 100*p.Cut(i+1))
 		}
 	}
 	return s
@@ -121,9 +135,14 @@ func planSteps(all []planned) *sheet {
 // planRanking gives a row for each reaction, from the one that gains most.
 func planRanking(all []planned, points int) *sheet {
 	slices.SortStableFunc(all, func(a, b planned) int { return cmp.Compare(b.Cut(points), a.Cut(points)) })
-	s := newSheet("reaction", "grade", "mean_sd_log_now", "mean_sd_log_after", "cut_percent", "energies_mev")
+	s := newSheet("reaction", "yield", "grade", "unc_now_percent", "unc_after_percent", "cut_percent", "energies_mev")
 	for _, p := range all {
-		s.add(p.title, string(p.grade), p.MeanSD[0], p.MeanSD[points], 100*p.Cut(points), energyCell(slices.Sorted(slices.Values(p.energiesMeV))))
+		var energies energyCell
+		for _, point := range p.points {
+			energies = append(energies, point.EnergyMeV)
+		}
+		slices.Sort(energies)
+		s.add(p.reaction, p.yield, string(p.grade), 100*p.MeanSD[0], 100*p.MeanSD[points], 100*p.Cut(points), energies)
 	}
 	return s
 }

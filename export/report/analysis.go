@@ -2,8 +2,10 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/plot/vg"
 
@@ -23,15 +25,22 @@ func Plan(r *export.Result, energiesMeV []float64, forecast evaluate.Forecast) *
 			traces[i] = append(traces[i], evaluate.Value{EnergyMeV: forecast.GoalMeV[j], SDLog: sd})
 		}
 	}
+	f.Height += legendSize // for the points' numbers
 	p := f.stack(energy.padded(0.04), row{"Upper relative uncertainty, 1σ (%)", percentAxis(traces...), 200})[0]
 	planned := pen{stroke: green, width: 0.9}
-	for _, beam := range energiesMeV {
+	var numbered []vg.Length
+	for i, beam := range energiesMeV {
 		p.line(planned, []float64{beam, beam}, []float64{p.Y.Min, p.Y.Max})
+		x := p.place(beam, p.Y.Max).X
+		if !slices.ContainsFunc(numbered, func(other vg.Length) bool { return max(x-other, other-x) < 1.2*legendSize }) {
+			f.write(plain(strconv.Itoa(i+1)), x, p.Min.Y-3, legendSize, centre)
+			numbered = append(numbered, x)
+		}
 	}
 	p.traceLine(traces[0], earlyPen, traces[0].each(upperPercent))
 	p.traceLine(traces[1], curvePen, traces[1].each(upperPercent))
 	p.finish()
-	f.legendLines([]key{{name: "Now", line: earlyPen}, {name: "Forecast", line: curvePen}, {name: "Planned energies", line: planned}, p.rug(r)})
+	f.legendLines([]key{{name: "Now", line: earlyPen}, {name: "Forecast", line: curvePen}, {name: "Planned energies, by usefulness", line: planned}, p.rug(r)})
 	return f
 }
 
@@ -86,7 +95,7 @@ func Fold(r *export.Result, spectrum evaluate.Spectrum, average evaluate.Average
 	averagePen := pen{stroke: green, width: 1, dashes: [4]vg.Length{6, 2, 1.2, 2}}
 	panels[0].traceBand(now, curveBand, millibarn)
 	panels[0].traceLine(now, curvePen, now.sigmas(0, millibarn))
-	panels[0].level(averagePen, average.SigmaMb)
+	panels[0].line(averagePen, []float64{low, high}, []float64{average.SigmaMb, average.SigmaMb})
 
 	energies := energy.spread(900)
 	flux, rate := make([]float64, len(energies)), make([]float64, len(energies))
@@ -114,8 +123,17 @@ func Fold(r *export.Result, spectrum evaluate.Spectrum, average evaluate.Average
 	}
 	f.legendLines([]key{
 		{name: "Evaluation, ±2σ", line: curvePen, band: curveBand},
-		{name: "Average, " + number(average.SigmaMb) + " ± " + number(average.UncMb) + " mb", line: averagePen},
+		{name: "Average, " + withUncertainty(average.SigmaMb, average.UncMb) + " mb", line: averagePen},
 		{name: "Particles" + per, line: fluxPen}, {name: "Reactions" + per, band: rateBand},
 	})
 	return f
+}
+
+// withUncertainty gives the uncertainty two digits, or all that stand before the point, and the value as many decimals.
+func withUncertainty(value, unc float64) string {
+	if !(unc > 0) {
+		return number(value)
+	}
+	decimals := max(1-int(math.Floor(math.Log10(unc))), 0)
+	return fmt.Sprintf("%.*f ± %.*f", decimals, value, decimals, unc)
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"image/color"
 	"math"
 	"slices"
 
@@ -17,61 +16,11 @@ type Variant struct {
 	Curve *evaluate.Evaluation
 }
 
-// A curveTrace is a curve at energies close enough to join with straight lines.
-// It starts at the first data: the fall to zero below them is a convention, and no result.
-type curveTrace []evaluate.Value
-
-func traceOf(c *evaluate.Evaluation, energy Axis) curveTrace {
-	energies := append(energy.spread(320), c.MinMeV, c.MaxMeV)
-	if !energy.Log { // a rise from threshold can be narrower than a step
-		energies = append(energies, Axis{Min: c.MinMeV, Max: c.MaxMeV, Log: true}.spread(100)...)
-	}
-	energies = slices.DeleteFunc(energies, func(e float64) bool { return !energy.holds(e) || e < c.MinMeV })
-	slices.Sort(energies)
-	return c.At(slices.Compact(energies))
-}
-
-func (t curveTrace) each(f func(evaluate.Value) float64) []float64 {
-	values := make([]float64, len(t))
-	for i, v := range t {
-		values[i] = f(v)
-	}
-	return values
-}
-
-func (t curveTrace) energies() []float64 {
-	return t.each(func(v evaluate.Value) float64 { return v.EnergyMeV })
-}
-
-// sigmas gives exp(μ + sds·sd), divided by unit at each energy.
-func (t curveTrace) sigmas(sds float64, unit func(energyMeV float64) float64) []float64 {
-	return t.each(func(v evaluate.Value) float64 { return v.SigmaMb * math.Exp(sds*v.SDLog) / unit(v.EnergyMeV) })
-}
-
-func millibarn(float64) float64 { return 1 }
-
-// traceBand fills ±2σ around a curve.
-func (p *panel) traceBand(t curveTrace, fill color.NRGBA, unit func(float64) float64) {
-	p.band(fill, t.energies(), t.sigmas(-2, unit), t.sigmas(2, unit))
-}
-
-// traceLine draws one value for each of the trace's, dotted where no data are near.
-func (p *panel) traceLine(t curveTrace, style pen, ys []float64) {
-	unsupported := style
-	unsupported.dashes = dotted
-	flagged := func(step int) bool { return t[step].Flag != "" || t[step+1].Flag != "" }
-	xs := t.energies()
-	for start, end := 0, 1; end < len(t); end++ {
-		if end < len(t)-1 && flagged(end) == flagged(start) {
-			continue
-		}
-		if flagged(start) {
-			p.line(unsupported, xs[start:end+1], ys[start:end+1])
-		} else {
-			p.line(style, xs[start:end+1], ys[start:end+1])
-		}
-		start = end
-	}
+// lacks reports whether there is a variant, and it does without a dataset of the entry that the result uses.
+func (v *Variant) lacks(r *export.Result, entry string) bool {
+	return v != nil && slices.ContainsFunc(r.Used, func(d export.Dataset) bool {
+		return entryOf(d) == entry && !slices.ContainsFunc(v.Curve.Datasets, func(fit evaluate.DatasetFit) bool { return fit.ID == d.ID })
+	})
 }
 
 const sigmaTitle = "Cross section (mb)"
@@ -88,17 +37,19 @@ func Curve(r *export.Result, before *Variant, view View) *Figure {
 		early = traceOf(before.Curve, energy)
 	}
 	now := traceOf(r.Curve, energy)
-	data, experimentKeys := seriesOf(r, energy)
+	data, experimentKeys := seriesOf(r, before, energy)
 	panels := f.stack(energy, row{sigmaTitle, view.sigmaAxis([]curveTrace{now, early}, data), view.panelHeight()},
 		row{"Ratio to curve", ratioAxis(r.Curve, now, data), 76})
 	data, thinned := thin(data, f.Frame)
 
+	offScale := false
 	for i, unit := range []func(float64) float64{millibarn, r.Curve.SigmaMb} {
 		p := panels[i]
 		p.traceBand(early, earlyBand, unit)
 		p.traceBand(now, curveBand, unit)
-		p.scatter(data, radiusFor(data)*(1-0.2*vg.Length(i)), unit)
+		offScale = p.scatter(data, radiusFor(data)*(1-0.2*vg.Length(i)), unit) || offScale
 		for j, c := range r.Comparisons {
+			p.function(haloPen, c.MinMeV, c.MaxMeV, c.SigmaMb, unit)
 			p.function(linePen(j), c.MinMeV, c.MaxMeV, c.SigmaMb, unit)
 		}
 		p.traceLine(early, earlyPen, early.sigmas(0, unit))
@@ -113,17 +64,14 @@ func Curve(r *export.Result, before *Variant, view View) *Figure {
 	for j, c := range r.Comparisons {
 		keys = append(keys, key{name: c.Name, line: linePen(j)})
 	}
-	f.legendLines(append(keys, statusKeys(now, data, thinned)...))
+	f.legendLines(slices.Concat(keys, dottedKeys(now, early), markKeys(data, offScale, thinned)))
 	f.legendColumns(experimentKeys)
 	return f
 }
 
-// statusKeys explains the ways of drawing that the figure uses.
-func statusKeys(t curveTrace, data []series, thinned bool) []key {
+// markKeys explains the ways of drawing points that the figure uses.
+func markKeys(data []series, offScale, thinned bool) []key {
 	var keys []key
-	if slices.ContainsFunc(t, func(v evaluate.Value) bool { return v.Flag != "" }) {
-		keys = append(keys, key{name: "No data near", line: pen{stroke: ink, width: curvePen.width, dashes: dotted}})
-	}
 	has := func(wanted status) bool {
 		return slices.ContainsFunc(data, func(s series) bool { return s.status == wanted })
 	}
@@ -133,8 +81,11 @@ func statusKeys(t curveTrace, data []series, thinned bool) []key {
 	if has(leftOut) {
 		keys = append(keys, key{name: "Left out", mark: leftOutMark})
 	}
+	if offScale {
+		keys = append(keys, key{name: "Off the scale", mark: offScaleMark})
+	}
 	if thinned {
-		keys = append(keys, key{name: "Overlapping points thinned", mark: mark{glyph: glyphs[0], colour: ink}})
+		keys = append(keys, key{name: "(Dense data are thinned)"})
 	}
 	return keys
 }
@@ -160,21 +111,6 @@ func aroundOne(reach float64) Axis {
 	return Axis{Min: math.Exp(-reach), Max: math.Exp(reach), Log: true}
 }
 
-// function draws a cross section, divided by unit, over the energies that it covers.
-func (p *panel) function(style pen, minMeV, maxMeV float64, sigmaMb, unit func(float64) float64) {
-	covered := Axis{Min: max(p.X.Min, minMeV), Max: min(p.X.Max, maxMeV), Log: p.X.Log}
-	if covered.Min >= covered.Max {
-		return
-	}
-	var xs, ys []float64
-	for _, energy := range covered.spread(600) {
-		if divisor := unit(energy); divisor > 0 {
-			xs, ys = append(xs, energy), append(ys, sigmaMb(energy)/divisor)
-		}
-	}
-	p.line(style, xs, ys)
-}
-
 // Scan draws several evaluations of one reaction, side by side, each
 // with its own data. It shows how the curve follows an experiment as that
 // experiment's uncertainty shrinks.
@@ -186,26 +122,26 @@ func Scan(names []string, results []*export.Result, before Variant, view View) *
 	for i, r := range results {
 		traces[i] = traceOf(r.Curve, energy)
 	}
-	data, experimentKeys := seriesOf(results[0], energy)
+	data, experimentKeys := seriesOf(results[0], &before, energy)
 	sigma := view.sigmaAxis(traces, data)
 	if view.YScale == "" && !sigma.Log { // the curves differ by percents, which an axis from zero would hide
 		view.YScale = Log
 		sigma = view.sigmaAxis(traces, data)
 		sigma.Log = false
 	}
-	thinned := false
+	var thinned, offScale bool
 	for i, p := range f.grid(len(results), energy, row{sigmaTitle, sigma, 140}) {
-		data, _ = seriesOf(results[i], energy)
+		data, _ = seriesOf(results[i], &before, energy)
 		data, thinned = thin(data, p.Frame)
 		p.traceBand(traces[i], curveBand, millibarn)
-		p.scatter(data, 0.85*radiusFor(data), millibarn)
+		offScale = p.scatter(data, 0.85*radiusFor(data), millibarn) || offScale
 		p.traceLine(early, earlyPen, early.sigmas(0, millibarn))
 		p.traceLine(traces[i], curvePen, traces[i].sigmas(0, millibarn))
 		p.caption(names[i])
 		p.finish()
 	}
 	keys := []key{{name: "Evaluation, ±2σ", line: curvePen, band: curveBand}, {name: before.Name, line: earlyPen}}
-	f.legendLines(append(keys, statusKeys(traces[0], data, thinned)...))
+	f.legendLines(slices.Concat(keys, dottedKeys(traces[0], early), markKeys(data, offScale, thinned)))
 	f.legendColumns(experimentKeys)
 	return f
 }

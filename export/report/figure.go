@@ -16,6 +16,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
+
+	"github.com/x4eval/x4eval/export"
 )
 
 // A Format is a kind of image file, named by its extension.
@@ -124,22 +126,16 @@ func (f *Figure) Encode(format Format) ([]byte, error) {
 	return file.Bytes(), err
 }
 
-// A File is a figure in one format.
-type File struct {
-	Suffix string // to follow the reaction's name, such as "-curve.svg"
-	Data   []byte
-}
-
-// Files gives each of the figures in each of the formats.
-func Files(figures []*Figure, formats []Format) ([]File, error) {
-	var files []File
+// Files gives each of the figures in each of the formats, at paths such as STEM-curve.svg.
+func Files(stem string, figures []*Figure, formats []Format) ([]export.File, error) {
+	var files []export.File
 	for _, f := range figures {
 		for _, format := range formats {
 			data, err := f.Encode(format)
 			if err != nil {
 				return nil, fmt.Errorf("drawing the %s figure: %w", f.Name, err)
 			}
-			files = append(files, File{Suffix: "-" + f.Name + "." + string(format), Data: data})
+			files = append(files, export.File{Path: stem + "-" + f.Name + "." + string(format), Data: data})
 		}
 	}
 	return files, nil

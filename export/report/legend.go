@@ -26,10 +26,13 @@ const (
 )
 
 func (k key) sampleWidth() vg.Length {
-	if k.mark.glyph != nil {
+	switch {
+	case k.mark.glyph != nil:
 		return 7
+	case k.band.A > 0 || k.line.width > 0:
+		return 20
 	}
-	return 20
+	return 0
 }
 
 func (k key) width() vg.Length {

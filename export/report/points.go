@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
-	"sync"
 
 	"gonum.org/v1/plot/vg"
 
@@ -24,9 +21,18 @@ type series struct {
 	points []evaluate.Point
 }
 
+func (s series) layer() int {
+	switch {
+	case s.status == leftOut:
+		return 0
+	case s.mark.bold:
+		return 2
+	}
+	return 1
+}
+
 type status int
 
-// The statuses, in the order in which they are drawn.
 const (
 	leftOut status = iota
 	discounted
@@ -37,98 +43,13 @@ func (s status) remark() string {
 	return [...]string{leftOut: ", left out", discounted: ", discounted", fitted: ""}[s]
 }
 
-var initials = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(-?\p{Lu}\pL{0,2}\.\s*)+`) })
-var innerLetters = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\B[A-Z]+`) })
-
-// Cite names a dataset's experiment by its first author's family name and its year.
-func Cite(d export.Dataset) string {
-	family := initials().ReplaceAllString(d.Author, "")
-	if family == strings.ToUpper(family) && family != d.Author { // old entries have no small letters
-		family = innerLetters().ReplaceAllStringFunc(family, strings.ToLower)
-	}
-	name := cmp.Or(family, d.Author, d.Entry, d.ID)
-	if d.Year > 0 {
-		name += " " + strconv.Itoa(d.Year)
-	}
-	return name
-}
-
-// An experiment is the datasets of one entry, which share a mark.
-type experiment struct {
-	first   export.Dataset
-	visible int // points on the axis, of datasets that are used
-	mark    mark
-}
-
-func entryOf(d export.Dataset) string { return cmp.Or(d.Entry, d.ID) }
-
-// experiments gives the entries that have points, newest first. Those left out
-// keep their place, so that no mark changes when the user drops an experiment.
-func experiments(r *export.Result, energy Axis) []*experiment {
-	var all []*experiment
-	byEntry := map[string]*experiment{}
-	for i, d := range slices.Concat(r.Used, r.LeftOut) {
-		if len(d.Points) == 0 {
-			continue
-		}
-		e := byEntry[entryOf(d)]
-		if e == nil {
-			e = &experiment{first: d}
-			byEntry[entryOf(d)], all = e, append(all, e)
-		}
-		for _, p := range d.Points {
-			if i < len(r.Used) && energy.holds(p.EnergyMeV) {
-				e.visible++
-			}
-		}
-	}
-	slices.SortFunc(all, func(a, b *experiment) int {
-		return cmp.Or(cmp.Compare(b.first.Year, a.first.Year), cmp.Compare(entryOf(a.first), entryOf(b.first)))
-	})
-	return all
-}
-
-// mostNamed is the number of experiments that a legend names.
-const mostNamed = 48
-
-// assignMarks gives each experiment on the axis a mark, and makes their legend.
-// Past mostNamed, those with the fewest points share one.
-func assignMarks(all []*experiment) []key {
-	named := slices.DeleteFunc(slices.Clone(all), func(e *experiment) bool { return e.visible == 0 })
-	others := 0
-	if len(named) > mostNamed {
-		slices.SortStableFunc(named, func(a, b *experiment) int { return cmp.Compare(b.visible, a.visible) })
-		named, others = named[:mostNamed-1], len(named)-(mostNamed-1)
-	}
-	citations := map[string]int{}
-	for _, e := range named {
-		citations[Cite(e.first)]++
-	}
-	var keys []key
-	for i, e := range all {
-		e.mark = othersMark
-		if !slices.Contains(named, e) {
-			continue
-		}
-		if len(all) > len(hues)*len(glyphs) {
-			i = len(keys) // too few marks to keep one for each
-		}
-		e.mark = nthMark(i)
-		name := Cite(e.first)
-		if citations[name] > 1 {
-			name += " (" + entryOf(e.first) + ")"
-		}
-		keys = append(keys, key{name: shorten(name, 32), mark: e.mark})
-	}
-	if others > 0 {
-		keys = append(keys, key{name: fmt.Sprintf("%d others", others), mark: othersMark})
-	}
-	return keys
-}
-
 // seriesOf sorts the result's points on the axis by dataset and status, and gives the legend of the experiments.
-func seriesOf(r *export.Result, energy Axis) ([]series, []key) {
+// Experiments that an earlier evaluation lacks stand out.
+func seriesOf(r *export.Result, before *Variant, energy Axis) ([]series, []key) {
 	entries := experiments(r, energy)
+	for _, e := range entries {
+		e.added = before.lacks(r, entryOf(e.first))
+	}
 	keys := assignMarks(entries)
 	marks := map[string]mark{}
 	for _, e := range entries {
@@ -159,7 +80,7 @@ func seriesOf(r *export.Result, energy Axis) ([]series, []key) {
 	}
 	// Large datasets go underneath, where they hide no others.
 	slices.SortStableFunc(all, func(a, b series) int {
-		return cmp.Or(cmp.Compare(min(a.status, discounted), min(b.status, discounted)), cmp.Compare(len(b.points), len(a.points)))
+		return cmp.Or(cmp.Compare(a.layer(), b.layer()), cmp.Compare(len(b.points), len(a.points)))
 	})
 	return all, keys
 }
@@ -212,9 +133,9 @@ func thin(all []series, frame Frame) ([]series, bool) {
 	return all, true
 }
 
-// scatter draws the points, each divided by unit at its energy, with their
-// error bars. A fitted point off the scale becomes an arrowhead at the edge.
-func (p *panel) scatter(all []series, radius vg.Length, unit func(energyMeV float64) float64) {
+// scatter draws the points, each divided by unit at its energy, with their error
+// bars. A fitted point off the scale becomes an arrowhead at the edge; it reports whether any did.
+func (p *panel) scatter(all []series, radius vg.Length, unit func(energyMeV float64) float64) (offScale bool) {
 	var marks []shape
 	for _, s := range all {
 		var bars [][]vg.Point
@@ -235,12 +156,14 @@ func (p *panel) scatter(all []series, radius vg.Length, unit func(energyMeV floa
 				if y < p.Y.Min {
 					tip.Y, size = p.Max.Y-1, -radius
 				}
+				offScale = true
 				marks = append(marks, outline{pen: pen{stroke: s.mark.colour, width: 0.7}, lines: [][]vg.Point{chevron.at(tip, size)}, note: s.note(point)})
 			}
 		}
-		p.figure.stroke(pen{stroke: tint(s.mark.colour, min(0.75, 0.75*math.Pow((radius/markRadius).Points(), 2))), width: radius / 4}, bars...)
+		p.figure.stroke(pen{stroke: tint(s.mark.colour, min(0.75, 0.75*(radius/markRadius).Points())), width: max(radius/4, thinnest)}, bars...)
 	}
 	p.figure.shapes = append(p.figure.shapes, marks...)
+	return offScale
 }
 
 func (s series) note(p evaluate.Point) string {

@@ -73,7 +73,7 @@ type section struct {
 type skipped struct{ Name, Reason string }
 
 // Add puts a result in the report, and returns its figures as files.
-func (rep *Report) Add(r *export.Result) ([]File, error) {
+func (rep *Report) Add(r *export.Result) ([]export.File, error) {
 	figures := []*Figure{Curve(r, nil, View{}), Uncertainty(r, nil, View{}), Correlation(r, nil, View{})}
 	drawn := map[string]template.HTML{}
 	for _, f := range figures {
@@ -89,7 +89,7 @@ func (rep *Report) Add(r *export.Result) ([]File, error) {
 	if err := templates().ExecuteTemplate(&body, "section", map[string]any{"Result": r, "Figures": drawn}); err != nil {
 		return nil, err
 	}
-	files, err := Files(figures, rep.Formats)
+	files, err := Files("figures/"+r.Stem(), figures, rep.Formats)
 	if err != nil {
 		return nil, err
 	}

@@ -120,7 +120,7 @@ func TestLabelsStayInsideAndApart(t *testing.T) {
 
 func TestEveryExperimentHasItsOwnMark(t *testing.T) {
 	r := inventedResult(t, 40)
-	_, keys := seriesOf(r, Axis{Max: 100})
+	_, keys := seriesOf(r, nil, Axis{Max: 100})
 	marks := map[string]string{}
 	for _, k := range keys {
 		marks[fmt.Sprint(k.mark)] = k.name
@@ -129,7 +129,7 @@ func TestEveryExperimentHasItsOwnMark(t *testing.T) {
 		t.Errorf("40 experiments have %d marks", len(marks))
 	}
 	r.Used, r.LeftOut = r.Used[:39], r.Used[39:]
-	_, keys = seriesOf(r, Axis{Max: 100})
+	_, keys = seriesOf(r, nil, Axis{Max: 100})
 	for _, k := range keys {
 		if marks[fmt.Sprint(k.mark)] != k.name {
 			t.Errorf("%s changed its mark when another experiment was left out", k.name)
@@ -141,7 +141,7 @@ func TestPointsShowWhatTheFitMadeOfThem(t *testing.T) {
 	r := inventedResult(t, 3)
 	r.Curve.Datasets = []evaluate.DatasetFit{{Weight: 1, Outliers: []int{1}, Unused: []int{2}}, {Weight: 0.01}, {Weight: 1}}
 	r.LeftOut = []export.Dataset{{ID: "Z9999002", Points: r.Used[0].Points[:2]}}
-	data, _ := seriesOf(r, Axis{Max: 100})
+	data, _ := seriesOf(r, nil, Axis{Max: 100})
 	counts := map[string]int{}
 	for _, s := range data {
 		switch {
@@ -155,6 +155,26 @@ func TestPointsShowWhatTheFitMadeOfThem(t *testing.T) {
 	}
 	if diff := cmp.Diff(map[string]int{"grey": 3, "hollow": 6, "filled": 8}, counts); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAnAddedExperimentStandsOut(t *testing.T) {
+	data, _ := seriesOf(inventedResult(t, 3), &Variant{Curve: inventedResult(t, 2).Curve}, Axis{Max: 100})
+	for _, s := range data {
+		if added := strings.Contains(s.name, "Z0002002"); s.mark.bold != (added && s.status != leftOut) {
+			t.Errorf("%s: bold is %v", s.name, s.mark.bold)
+		}
+	}
+	if !data[len(data)-1].mark.bold {
+		t.Error("it lies under another")
+	}
+}
+
+func TestWithUncertainty(t *testing.T) {
+	for want, pair := range map[string][2]float64{"216 ± 15": {216.2, 14.51}, "0.0312 ± 0.0040": {0.03123, 0.004}, "1520 ± 130": {1520.4, 130}, "0": {}} {
+		if got := withUncertainty(pair[0], pair[1]); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 

@@ -37,6 +37,7 @@ var (
 	curveBand = tint(ink, 0.15)
 	earlyPen  = pen{stroke: tint(blue, 0.8), width: 1.1, dashes: dashed} // of the curve before a change
 	earlyBand = tint(sky, 0.2)
+	haloPen   = pen{stroke: tint(paper, 0.8), width: 2.4} // sets a line off from the marks under it
 	guidePen  = pen{stroke: grey, width: 0.5}
 )
 
@@ -75,16 +76,22 @@ type mark struct {
 	glyph  glyph
 	colour color.NRGBA
 	hollow bool
+	open   bool // a line, and no area
+	bold   bool // larger, and edged with ink
 }
 
 var (
-	leftOutMark = mark{glyph: cross, colour: grey}
-	othersMark  = mark{glyph: glyphs[0], colour: color.NRGBA{0x8c, 0x7b, 0x5a, 0xff}}
+	offScaleMark = mark{glyph: chevron, colour: ink, hollow: true, open: true}
+	leftOutMark  = mark{glyph: cross, colour: grey}
+	othersMark   = mark{glyph: glyphs[0], colour: color.NRGBA{0x8c, 0x7b, 0x5a, 0xff}}
 )
 
 func nthMark(i int) mark { return mark{glyph: glyphs[i%len(glyphs)], colour: hues[i%len(hues)]} }
 
-const markRadius vg.Length = 2.1
+const (
+	markRadius vg.Length = 2.1
+	thinnest   vg.Length = 0.35 // of a line that survives printing
+)
 
 func (g glyph) at(centre vg.Point, radius vg.Length) []vg.Point {
 	corners := make([]vg.Point, len(g))
@@ -99,5 +106,8 @@ func (m mark) outline(at vg.Point, radius vg.Length, note string) outline {
 	if m.hollow {
 		style.fill = paper
 	}
-	return outline{pen: style, lines: [][]vg.Point{m.glyph.at(at, radius)}, closed: true, note: note}
+	if m.bold {
+		style.stroke, radius = ink, 1.4*max(radius, markRadius)
+	}
+	return outline{pen: style, lines: [][]vg.Point{m.glyph.at(at, radius)}, closed: !m.open, note: note}
 }

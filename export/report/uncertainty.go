@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/x4eval/x4eval/evaluate"
@@ -29,7 +30,7 @@ func Uncertainty(r *export.Result, before *Variant, view View) *Figure {
 	}
 	p := f.stack(energy, row{uncertaintyTitle, percentAxis(traces...), 0.8 * view.panelHeight()})[0]
 	var keys []key
-	for i, t := range traces {
+	for i, t := range slices.Backward(traces) { // the result's own lies on top
 		upper, suffix := curvePen, ""
 		if i > 0 {
 			upper.stroke, suffix = blue, ", "+strings.ToLower(variants[i].Name[:1])+variants[i].Name[1:]
@@ -38,10 +39,10 @@ func Uncertainty(r *export.Result, before *Variant, view View) *Figure {
 		lower.dashes = dashed
 		p.traceLine(t, upper, t.each(upperPercent))
 		p.traceLine(t, lower, t.each(lowerPercent))
-		keys = append(keys, key{name: "Upper" + suffix, line: upper}, key{name: "Lower" + suffix, line: lower})
+		keys = slices.Insert(keys, 0, key{name: "Upper" + suffix, line: upper}, key{name: "Lower" + suffix, line: lower})
 	}
 	p.finish()
-	f.legendLines(append(keys, p.rug(r)))
+	f.legendLines(append(append(keys, dottedKeys(traces...)...), p.rug(r)))
 	return f
 }
 
@@ -66,14 +67,15 @@ func percentAxis(traces ...curveTrace) Axis {
 	return Axis{Max: 1.15 * widest}
 }
 
-// rug marks the measured energies along the foot of the panel.
+// rug marks the energies of the fitted points along the foot of the panel.
 func (p *panel) rug(r *export.Result) key {
 	style := pen{stroke: vermilion, width: 0.6}
 	taken := map[int]bool{}
-	for _, d := range r.Used {
-		for _, point := range d.Points {
+	for i, d := range r.Used {
+		statuses := statusesOf(r.Curve.Datasets[i], len(d.Points))
+		for j, point := range d.Points {
 			x := p.place(point.EnergyMeV, p.Y.Min).X
-			if p.X.holds(point.EnergyMeV) && !taken[int(x)] {
+			if statuses[j] != leftOut && p.X.holds(point.EnergyMeV) && !taken[int(x)] {
 				taken[int(x)] = true
 				p.figure.stroke(style, segment(x, p.Max.Y-5, x, p.Max.Y-10))
 			}

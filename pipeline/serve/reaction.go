@@ -224,11 +224,11 @@ func (s *server) download(r *request) (*reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	figures, err := report.Files([]*report.Figure{report.Curve(outcome.Result, before, st.view)}, []report.Format{report.Format(kind)})
+	figures, err := report.Files(outcome.Result.Name(), []*report.Figure{report.Curve(outcome.Result, before, st.view)}, []report.Format{report.Format(kind)})
 	if err != nil {
 		return nil, err
 	}
-	return &reply{body: figures[0].Data, media: mime.TypeByExtension("." + kind), file: outcome.Result.Name() + figures[0].Suffix}, nil
+	return &reply{body: figures[0].Data, media: mime.TypeByExtension("." + kind), file: figures[0].Path}, nil
 }
 
 func unavailable(reason string) error {

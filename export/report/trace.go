@@ -1,0 +1,89 @@
+package report
+
+import (
+	"image/color"
+	"math"
+	"slices"
+
+	"github.com/x4eval/x4eval/evaluate"
+)
+
+// A curveTrace is a curve at energies close enough to join with straight lines.
+// It starts at the first data: the fall to zero below them is a convention, and no result.
+type curveTrace []evaluate.Value
+
+func traceOf(c *evaluate.Evaluation, energy Axis) curveTrace {
+	energies := append(energy.spread(320), c.MinMeV, c.MaxMeV)
+	if !energy.Log { // a rise from threshold can be narrower than a step
+		energies = append(energies, Axis{Min: c.MinMeV, Max: c.MaxMeV, Log: true}.spread(100)...)
+	}
+	energies = slices.DeleteFunc(energies, func(e float64) bool { return !energy.holds(e) || e < c.MinMeV })
+	slices.Sort(energies)
+	return c.At(slices.Compact(energies))
+}
+
+func (t curveTrace) each(f func(evaluate.Value) float64) []float64 {
+	values := make([]float64, len(t))
+	for i, v := range t {
+		values[i] = f(v)
+	}
+	return values
+}
+
+func (t curveTrace) energies() []float64 {
+	return t.each(func(v evaluate.Value) float64 { return v.EnergyMeV })
+}
+
+// sigmas gives exp(μ + sds·sd), divided by unit at each energy.
+func (t curveTrace) sigmas(sds float64, unit func(energyMeV float64) float64) []float64 {
+	return t.each(func(v evaluate.Value) float64 { return v.SigmaMb * math.Exp(sds*v.SDLog) / unit(v.EnergyMeV) })
+}
+
+func millibarn(float64) float64 { return 1 }
+
+// traceBand fills ±2σ around a curve.
+func (p *panel) traceBand(t curveTrace, fill color.NRGBA, unit func(float64) float64) {
+	p.band(fill, t.energies(), t.sigmas(-2, unit), t.sigmas(2, unit))
+}
+
+// traceLine draws one value for each of the trace's, dotted where no data are near.
+func (p *panel) traceLine(t curveTrace, style pen, ys []float64) {
+	unsupported := style
+	unsupported.dashes = dotted
+	flagged := func(step int) bool { return t[step].Flag != "" || t[step+1].Flag != "" }
+	xs := t.energies()
+	for start, end := 0, 1; end < len(t); end++ {
+		if end < len(t)-1 && flagged(end) == flagged(start) {
+			continue
+		}
+		if flagged(start) {
+			p.line(unsupported, xs[start:end+1], ys[start:end+1])
+		} else {
+			p.line(style, xs[start:end+1], ys[start:end+1])
+		}
+		start = end
+	}
+}
+
+// function draws a cross section, divided by unit, over the energies that it covers.
+func (p *panel) function(style pen, minMeV, maxMeV float64, sigmaMb, unit func(float64) float64) {
+	covered := Axis{Min: max(p.X.Min, minMeV), Max: min(p.X.Max, maxMeV), Log: p.X.Log}
+	if covered.Min >= covered.Max {
+		return
+	}
+	var xs, ys []float64
+	for _, energy := range covered.spread(600) {
+		if divisor := unit(energy); divisor > 0 {
+			xs, ys = append(xs, energy), append(ys, sigmaMb(energy)/divisor)
+		}
+	}
+	p.line(style, xs, ys)
+}
+
+// dottedKeys explains the dots of traceLine, if it draws any.
+func dottedKeys(traces ...curveTrace) []key {
+	if !slices.ContainsFunc(slices.Concat(traces...), func(v evaluate.Value) bool { return v.Flag != "" }) {
+		return nil
+	}
+	return []key{{name: "No data near", line: pen{stroke: ink, width: curvePen.width, dashes: dotted}}}
+}
