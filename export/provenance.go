@@ -9,8 +9,8 @@ import (
 	"github.com/x4eval/x4eval/exfor/nuclear"
 )
 
-// Kind says in words which quantity the result is.
-func (r *Result) Kind() string {
+// kind says in words which quantity the result is.
+func (r *Result) kind() string {
 	if !r.Reaction.HasProduct() {
 		return "cross section of the channel"
 	}
@@ -37,9 +37,9 @@ func (r *Result) Kind() string {
 func (r *Result) Summary() []string {
 	c := r.Curve
 	lines := []string{
-		"Kind: " + r.Kind() + ".",
+		"Kind: " + r.kind() + ".",
 		fmt.Sprintf("Valid range: %.7g to %.7g MeV. Nothing is evaluated outside it.", c.MinMeV, c.MaxMeV),
-		fmt.Sprintf("Grade %s: %s, %s, typical uncertainty %.2g%%, %s model.",
+		fmt.Sprintf("Grade %s: %s, %s, typical uncertainty %.1f%%, %s model.",
 			c.Grade, count(c.Experiments, "experiment"), count(c.Points, "point"), 100*c.TypicalSD, c.Model),
 	}
 	if len(c.Theta) == 2 {
@@ -48,7 +48,7 @@ func (r *Result) Summary() []string {
 	for _, group := range []struct {
 		label string
 		texts []string
-	}{{"Pooled: ", r.Pooling}, {"Setting: ", r.Settings}, {"Note: ", c.Notes}} {
+	}{{"Selection: ", r.Pooling}, {"Setting: ", r.Settings}, {"Note: ", c.Notes}} {
 		for _, text := range group.texts {
 			lines = append(lines, group.label+text)
 		}

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -62,7 +62,7 @@ func readCurveTable(path string) (*endf.Table, error) {
 	curve, err := table.ReadCurve(path, table.CrossSection)
 	floats.Scale(eVPerMeV, curve.EnergiesMeV)
 	floats.Scale(1/mbPerBarn, curve.Values)
-	return &endf.Table{X: curve.EnergiesMeV, Y: curve.Values, Regions: []endf.Region{{End: len(curve.Values), Law: endf.LinLin}}}, err
+	return endf.LinearTable(curve.EnergiesMeV, curve.Values), err
 }
 
 // ReadSpectrum reads a table of particles per unit of energy.
@@ -85,24 +85,55 @@ func (r *Reference) holds(reaction nuclear.Reaction) bool {
 	return slices.ContainsFunc(r.materials, func(m *endf.Material) bool { return m.Target == reaction.Target })
 }
 
-func (r *Reference) curveOf(reaction nuclear.Reaction) (*endf.Table, error) {
-	switch {
-	case r.only != nil && *r.only != reaction:
-		return nil, fmt.Errorf("%s was not evaluated", r.only)
-	case !r.IsTape():
-		return r.plain, nil
+// curveOf gives the reference's curve for a result, and its name for a legend.
+func (r *Reference) curveOf(result *export.Result) (curve *endf.Table, name string, absent error) {
+	name = strings.TrimSuffix(filepath.Base(r.path), ".gz")
+	if ext := filepath.Ext(name); slices.Contains([]string{".endf", ".csv", ".tsv", ".txt", ".dat"}, strings.ToLower(ext)) {
+		name = strings.TrimSuffix(name, ext)
 	}
-	var absent error
+	switch {
+	case r.only != nil && *r.only != result.Reaction:
+		return nil, "", fmt.Errorf("%s was not evaluated", r.only)
+	case !r.IsTape():
+		return r.plain, name, nil
+	}
 	for _, material := range r.materials {
-		curve, err := material.CrossSection(reaction)
+		curve, err := crossSection(material, result.Reaction)
 		if err == nil {
-			return curve, nil
+			return curve, name + yieldCaveat(material.YieldOf(result.Reaction.Product), result.Yield), nil
 		}
-		if absent == nil || material.Target == reaction.Target {
+		if absent == nil || material.Target == result.Reaction.Target {
 			absent = err
 		}
 	}
-	return nil, cmp.Or(absent, errors.New("it holds no material"))
+	return nil, "", absent
+}
+
+// crossSection lets a product's production stand for a named channel that the tape lacks, up to where another route opens.
+func crossSection(material *endf.Material, reaction nuclear.Reaction) (*endf.Table, error) {
+	curve, err := material.CrossSection(reaction)
+	if err == nil || !reaction.HasProduct() || reaction.Channel == nuclear.Production {
+		return curve, err
+	}
+	production := reaction
+	production.Channel = nuclear.Production
+	if curve, absent := material.CrossSection(production); absent == nil {
+		if n := sort.SearchFloat64s(curve.X, reaction.OnlyRouteUpToMeV()*eVPerMeV); n > 1 {
+			return endf.LinearTable(curve.X[:n], curve.Y[:n]), nil
+		}
+	}
+	return nil, err
+}
+
+// yieldCaveat warns where a tape may count another quantity. Libraries that don't say mostly hold independent yields.
+func yieldCaveat(theirs, ours nuclear.Yield) string {
+	switch {
+	case theirs == "" && ours == nuclear.Cumulative:
+		return " (may be independent)"
+	case theirs == "" || theirs == ours:
+		return ""
+	}
+	return " (" + string(theirs) + " yield)"
 }
 
 // References are the files that a command compares with.
@@ -111,7 +142,7 @@ type References []*Reference
 // AddTo adds to a result's comparisons each reference that has its reaction.
 func (all References) AddTo(result *export.Result) {
 	for _, r := range all {
-		curve, err := r.curveOf(result.Reaction)
+		curve, name, err := r.curveOf(result)
 		r.mutex.Lock()
 		if r.used = r.used || err == nil; r.absent == nil || r.holds(result.Reaction) {
 			r.absent = err
@@ -120,15 +151,12 @@ func (all References) AddTo(result *export.Result) {
 		if err != nil {
 			continue
 		}
-		// Tapes run on with zeros where their evaluation has ended.
+		// Tapes step down to zero where their evaluation ends, and run on.
 		last := len(curve.X) - 1
 		for last > 0 && curve.Y[last] == 0 {
 			last--
 		}
-		name := strings.TrimSuffix(filepath.Base(r.path), ".gz")
-		if ext := filepath.Ext(name); slices.Contains([]string{".endf", ".csv", ".tsv", ".txt", ".dat"}, strings.ToLower(ext)) {
-			name = strings.TrimSuffix(name, ext)
-		}
+		curve = endf.LinearTable(curve.X[:last+1], curve.Y[:last+1])
 		result.Compare(name, curve.X[0]/eVPerMeV, curve.X[last]/eVPerMeV, func(energyMeV float64) float64 {
 			return mbPerBarn * curve.At(min(max(energyMeV*eVPerMeV, curve.X[0]), curve.X[last]))
 		})

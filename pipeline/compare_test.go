@@ -3,6 +3,7 @@ package pipeline
 import (
 	"bytes"
 	"math"
+	"os"
 	"path"
 	"path/filepath"
 	"testing"
@@ -67,6 +68,54 @@ func TestFoldAgreesWithTheTape(t *testing.T) {
 	got, err := outcome.Result.Curve.Fold(nuclear.Proton, evaluate.Window(lowMeV, highMeV))
 	if err != nil || math.Abs(got.SigmaMb/sigmaMb-1) > export.Tolerance || math.Abs(got.UncMb/math.Sqrt(variance)-1) > 0.02 {
 		t.Errorf("fold gives %g ± %g mb, %v; the tape %g ± %g", got.SigmaMb, got.UncMb, err, sigmaMb, math.Sqrt(variance))
+	}
+}
+
+// ownTape gives a result's own tape as a reference.
+func ownTape(t *testing.T, outcome Outcome) References {
+	t.Helper()
+	files := Render([]Outcome{outcome}, Layout{}).Files
+	tape := filepath.Join(t.TempDir(), "ours.endf")
+	if err := os.WriteFile(tape, files[0].Data, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	reference, err := ReadReference(tape, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return References{reference}
+}
+
+func TestComparingWithOurOwnTape(t *testing.T) {
+	outcome := evaluateSample(t, "100Mo(p,x)99mTc")
+	references := ownTape(t, outcome)
+	for _, c := range []struct {
+		channel nuclear.Channel
+		yield   nuclear.Yield
+		name    string
+	}{
+		{nuclear.Production, outcome.Yield, "ours"},
+		{"2n", outcome.Yield, "ours"}, // the only route
+		{nuclear.Production, nuclear.Cumulative, "ours (independent yield)"},
+	} {
+		result := *outcome.Result
+		result.Reaction.Channel, result.Yield = c.channel, c.yield
+		if references.AddTo(&result); len(result.Comparisons) != 1 || result.Comparisons[0].Name != c.name {
+			t.Fatalf("%s is compared with %v, want %q", result.Title(), result.ComparisonLines(), c.name)
+		}
+		for _, energy := range []float64{result.Curve.MinMeV, 15, result.Curve.MaxMeV} {
+			if got, want := result.Comparisons[0].SigmaMb(energy), result.Curve.SigmaMb(energy); math.Abs(got/want-1) > export.Tolerance {
+				t.Errorf("%s at %g MeV: the tape gives %g mb, the curve %g", result.Title(), energy, got, want)
+			}
+		}
+	}
+}
+
+func TestComparisonEndsBeforeTheStepToZero(t *testing.T) {
+	result := &export.Result{}
+	References{{plain: endf.LinearTable([]float64{1e6, 3e7, 3e7, 2e8}, []float64{0.1, 0.2, 0, 0})}}.AddTo(result)
+	if c := result.Comparisons[0]; c.MaxMeV != 30 || c.SigmaMb(30) != 200 {
+		t.Errorf("it ends at %g MeV, with %g mb", c.MaxMeV, c.SigmaMb(c.MaxMeV))
 	}
 }
 

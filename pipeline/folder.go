@@ -175,7 +175,7 @@ func (f *Folder) Finish() error {
 		}
 	}
 	if earlier > 0 {
-		f.warn(fmt.Sprintf("%s still holds %d files of an earlier command", f.dir, earlier))
+		f.warn(fmt.Sprintf("%s still holds %d files of an earlier command, but index.csv and the new tapes have only this one's reactions", f.dir, earlier))
 	}
 	return f.saveLedger()
 }

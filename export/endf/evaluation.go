@@ -46,11 +46,11 @@ func NewEvaluation(t *export.Table, covariance *export.Covariance) (*Evaluation,
 			x, y = append(x, energyEV), append(y, flush(v.SigmaMb/1e3))
 		}
 	}
-	e.curve.Table = linearTable(x, y)
+	e.curve.Table = *LinearTable(x, y)
 	if e.maxEV() > beam.mostMaxEV {
 		kept, _ := slices.BinarySearch(x, beam.mostMaxEV)
 		last := e.curve.Table.At(beam.mostMaxEV)
-		e.curve.Table = linearTable(append(x[:kept], beam.mostMaxEV), append(y[:kept], last))
+		e.curve.Table = *LinearTable(append(x[:kept], beam.mostMaxEV), append(y[:kept], last))
 		e.notes = append(e.notes, fmt.Sprintf("Cut at %g MeV, the limit of the checking codes. The CSV table goes on.", beam.mostMaxEV/1e6))
 	}
 	if covariance != nil {
@@ -150,7 +150,7 @@ func triangle(c *export.Covariance, fromEV, toEV float64) Block {
 func (e *Evaluation) upTo(maxEV float64) *Curve {
 	c := e.curve
 	if last := e.maxEV(); last < maxEV {
-		c.Table = linearTable(append(slices.Clone(c.Table.X), last, maxEV), append(slices.Clone(c.Table.Y), 0, 0))
+		c.Table = *LinearTable(append(slices.Clone(c.Table.X), last, maxEV), append(slices.Clone(c.Table.Y), 0, 0))
 	}
 	if len(c.Covariance) == 0 {
 		return &c

@@ -65,6 +65,22 @@ func (m *Material) CrossSection(r nuclear.Reaction) (*Table, error) {
 	return table, nil
 }
 
+// YieldOf gives the kind of yield that the text states for a product. Only our own tapes state one.
+func (m *Material) YieldOf(product nuclear.Nuclide) nuclear.Yield {
+	var stated nuclear.Yield
+	for _, line := range m.Text {
+		name, kind, _ := strings.Cut(line[strings.LastIndexByte(line, ')')+1:], " ")
+		if !strings.HasPrefix(line, "MF") || !strings.HasPrefix(name, product.Whole().String()) {
+			continue
+		}
+		// The states of one nuclide may differ in kind; any cumulative one makes their sum so.
+		if held, err := nuclear.ParseNuclide(name); err == nil && (held == product || held.Whole() == product && stated != nuclear.Cumulative) {
+			stated = nuclear.Yield(strings.TrimSuffix(kind, " yield"))
+		}
+	}
+	return stated
+}
+
 // terms gives what one section adds to a reaction.
 func (m *Material) terms(mt int, r nuclear.Reaction) ([]term, error) {
 	whole := m.wholeChannel(mt)

@@ -129,7 +129,7 @@ func FuzzRead(f *testing.F) {
 	_, m := encode(f, Tapes(evaluations(f, 14, 30, "58Ni(n,2n)57Ni", "58Ni(n,p)58mCo"), ByMaterial)[0])
 	m.Text = m.Text[:5]
 	for _, c := range m.Curves {
-		c.Table = linearTable([]float64{1e7, 3e7}, []float64{0, 1})
+		c.Table = *LinearTable([]float64{1e7, 3e7}, []float64{0, 1})
 		c.Covariance = []Block{{Triangle, []float64{1e7, 3e7}, []float64{0.01}}}
 	}
 	seed, _ := m.encode("seed")

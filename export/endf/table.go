@@ -31,8 +31,9 @@ type Table struct {
 	Regions []Region
 }
 
-func linearTable(x, y []float64) Table {
-	return Table{X: x, Y: y, Regions: []Region{{len(x), LinLin}}}
+// LinearTable joins points with straight lines. It keeps the slices.
+func LinearTable(x, y []float64) *Table {
+	return &Table{X: x, Y: y, Regions: []Region{{len(x), LinLin}}}
 }
 
 // above gives the index of the first element greater than x.
@@ -94,6 +95,5 @@ func linearize(f func(float64) float64, knots []float64) *Table {
 		fill(x0, y0, x1, y1, 0)
 		add(x1, y1)
 	}
-	table := linearTable(xs, ys)
-	return &table
+	return LinearTable(xs, ys)
 }
