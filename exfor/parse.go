@@ -35,7 +35,8 @@ func (p *parser) next() {
 	if length < 0 {
 		length = len(rest)
 	}
-	p.cursor = cursor{record(rest[:length]), p.number + 1, p.end, min(p.end+length+1, len(p.raw.Text))}
+	p.line, p.start, p.end = record(rest[:length]), p.end, p.end+min(length+1, len(rest))
+	p.number++
 }
 
 func (p *parser) atEnd() bool { return p.start == len(p.raw.Text) }

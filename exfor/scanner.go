@@ -151,6 +151,8 @@ func (s *Scanner) readEntry() (Raw, error) {
 	text := append(append(s.buffers.text[:0], s.line...), '\n')
 	size := len(text)
 	for done := first.keyword() == "NOENTRY"; !done; {
+		plain, plainSize := s.readPlainLines()
+		text, size = append(text, plain...), size+plainSize
 		err := s.readLine()
 		if errors.Is(err, io.EOF) || err == nil && s.endsEntryEarly() {
 			s.again = err == nil
@@ -160,8 +162,7 @@ func (s *Scanner) readEntry() (Raw, error) {
 		if err != nil {
 			return Raw{}, err
 		}
-		// An empty line counts as one field, since it can stand for six blank ones.
-		if size += max(len(s.line)+1, fieldWidth); size > MaxEntryBytes {
+		if size += sizeOf(s.line); size > MaxEntryBytes {
 			return Raw{}, s.fault(ErrLimit, "entry %s is larger than %d MB", raw.ID, MaxEntryBytes>>20)
 		}
 		text = append(append(text, s.line...), '\n')
@@ -177,9 +178,33 @@ func (s *Scanner) readEntry() (Raw, error) {
 	return raw, nil
 }
 
+// sizeOf counts a short line as one field, since an empty one can stand for six blank ones.
+func sizeOf(line []byte) int { return max(len(line)+1, fieldWidth) }
+
+// readPlainLines takes, from what is buffered, the lines that are clean already
+// and can't end an entry. Nearly all are, and moving them together halves the time.
+func (s *Scanner) readPlainLines() (lines []byte, size int) {
+	buffered, _ := s.in.Peek(s.in.Buffered())
+	rest := buffered
+	for {
+		end := bytes.IndexByte(rest, '\n')
+		if end < 0 || end > recordWidth || end > 0 && rest[end-1] <= ' ' || mayEndEntry(rest) {
+			break
+		}
+		size, rest = size+sizeOf(rest[:end]), rest[end+1:]
+		s.number++
+	}
+	lines = buffered[:len(buffered)-len(rest)]
+	_, _ = s.in.Discard(len(lines)) // they are buffered, so this can't fail
+	return lines, size
+}
+
+// mayEndEntry lets ENTRY, NOENTRY and all END records through.
+func mayEndEntry(line []byte) bool { return len(line) > 0 && (line[0] == 'E' || line[0] == 'N') }
+
 // endsEntryEarly reports whether the current line belongs outside an entry.
 func (s *Scanner) endsEntryEarly() bool {
-	if len(s.line) == 0 || s.line[0] != 'E' && s.line[0] != 'N' {
+	if !mayEndEntry(s.line) {
 		return false
 	}
 	r := record(s.line)

@@ -101,9 +101,8 @@ func (u *updater) touch(entries []string, err error) error {
 
 // add stores one copy.
 func (u *updater) add(source, file string, raw exfor.Raw) error {
-	c, only, err := u.Add(source, file, raw)
-	u.locked(func() { only = only && !u.pending[raw.ID] }) // or a rejected copy has left its rows
-	if err != nil || !only {
+	c, first, err := u.Add(source, file, raw)
+	if err != nil || !first {
 		return u.touch([]string{raw.ID}, err)
 	}
 	return u.put(raw.ID, []store.Copy{c}, nil)

@@ -46,7 +46,7 @@ func (f File) Walk(ctx context.Context, visit func(Member) error) error {
 	defer r.Close()
 	u := &unpacker{ctx: ctx, visit: visit, left: MaxUnpackedBytes}
 	u.file, _ = r.(*os.File)
-	return u.unpack(Member{r, f.Name, f.named || entryFile.MatchString(f.Name)}, 0)
+	return u.unpack(Member{r, f.Name, f.named || promisesEXFOR(f.Name)}, 0)
 }
 
 // An unpacker peels the layers of one file.
@@ -172,10 +172,10 @@ func (u *unpacker) zip(m Member, layer int) error {
 }
 
 func (u *unpacker) member(archive Member, name string, r io.Reader, layer int) error {
-	if name = path.Clean("/" + name); ignored.MatchString(name) {
+	if name = path.Clean("/" + name); ignored(name) {
 		return nil
 	}
-	return u.unpack(Member{r, archive.Name + name, entryFile.MatchString(name)}, layer+1)
+	return u.unpack(Member{r, archive.Name + name, promisesEXFOR(name)}, layer+1)
 }
 
 // A metered reader charges what it decompresses to the archive's limit.

@@ -57,7 +57,7 @@ func openGit(ctx context.Context, location string, options Options) (*Source, er
 	for line := range strings.SplitSeq(listing, "\x00") {
 		// "MODE blob OBJECT\tPATH", where a regular file's mode begins with 100.
 		head, path, _ := strings.Cut(line, "\t")
-		if fields := strings.Fields(head); strings.HasPrefix(head, "100") && !ignored.MatchString(path) {
+		if fields := strings.Fields(head); strings.HasPrefix(head, "100") && !ignored(path) {
 			open := func() (io.ReadCloser, error) { return objects.open(fields[2]) }
 			source.Files = append(source.Files, File{Name: name + "/" + path, Stamp: fields[2], open: open})
 		}

@@ -56,7 +56,7 @@ func (l *lister) folder(ctx context.Context, path string, stat *unix.Stat_t) err
 }
 
 func (l *lister) child(ctx context.Context, path string, child fs.DirEntry) error {
-	if ignored.MatchString(child.Name()) || slices.Contains(l.avoid, path) {
+	if ignored(child.Name()) || slices.Contains(l.avoid, path) {
 		return nil
 	}
 	var stat unix.Stat_t

@@ -114,9 +114,15 @@ func isGit(location string, pinned bool) bool {
 		has("HEAD") && has("objects") || pinned && has(".git")
 }
 
-// ignored matches the paths that are never read from a folder or archive:
+// ignored reports the paths that are never read from a folder or archive:
 // hidden ones, prose that may quote an entry, and editors' and downloaders' leftovers.
-var ignored = regexp.MustCompile(`(?i)(^|/)(\.[^./]|__MACOSX/)|(~|\.(md|bak|orig|rej|swp|tmp|part))$`)
+func ignored(name string) bool {
+	name = "/" + name
+	return strings.Contains(name, "/.") || strings.Contains(name, "/__MACOSX/") || strings.HasSuffix(name, "~") ||
+		slices.Contains([]string{".md", ".bak", ".orig", ".rej", ".swp", ".tmp", ".part"}, strings.ToLower(path.Ext(name)))
+}
 
-// entryFile matches the names that promise EXFOR.
-var entryFile = regexp.MustCompile(`(?i)(\.x4|(^|/)[0-9a-z][0-9]{4}\.txt)(\.gz|\.zst)?$`)
+var entryFileName = regexp.MustCompile(`(?i)^(.*\.x4|[0-9a-z][0-9]{4}\.txt)(\.gz|\.zst)?$`)
+
+// promisesEXFOR reports whether a file is named like an entry.
+func promisesEXFOR(name string) bool { return entryFileName.MatchString(path.Base(name)) }

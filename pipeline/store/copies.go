@@ -1,7 +1,10 @@
 package store
 
 import (
+	"bytes"
+	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -45,58 +48,81 @@ func (c Copy) Raw() (exfor.Raw, error) {
 	return c.raw, nil
 }
 
-// Add stores a copy that was read from a file of a source, and reports whether
-// it is the entry's only one. Where the file is an archive, raw.File goes on
-// with the member's path.
-func (w *Writer) Add(source, file string, raw exfor.Raw) (c Copy, only bool, err error) {
-	content := unsafe.Slice(unsafe.StringData(raw.Text), len(raw.Text)) // only read
-	c = Copy{Source: source, Date: raw.Date(), Arrival: w.pass, Pass: w.pass, SHA256: sha256.Sum256(content), raw: raw}
+// A stock is what Add must know of the database. It is kept in memory, so that Add needn't wait for the connection.
+type stock struct {
+	texts   map[[sha256.Size]byte]int // from before this Writer, with their first arrival from a followed source, if any
+	entries sync.Map                  // that have, or had, a copy
+}
 
-	text, err := w.addText(content, c.SHA256[:])
+func (w *Writer) takeStock() (*stock, error) {
+	s := &stock{texts: map[[sha256.Size]byte]int{}}
+	arrivals := map[int64]int{} // by text
+	var (
+		text    int64
+		arrival int
+		entry   string
+		sum     []byte
+	)
+	return s, errors.Join(
+		w.each("SELECT entry, text, iif(source = '', 0, arrival) FROM copies", nil, []any{&entry, &text, &arrival}, func() error {
+			s.entries.Store(entry, true)
+			arrivals[text] = cmp.Or(arrivals[text], arrival)
+			return nil
+		}),
+		w.each("SELECT id, sha256 FROM texts", nil, []any{&text, &sum}, func() error {
+			s.texts[digestOf(sum)] = arrivals[text]
+			return nil
+		}))
+}
+
+func digestOf(stored []byte) (sum [sha256.Size]byte) {
+	copy(sum[:], stored)
+	return sum
+}
+
+var (
+	insertText = &insert{"INSERT OR IGNORE INTO texts (sha256, s2) VALUES ", "(?, ?)", 1}
+	insertCopy = &insert{"INSERT OR FAIL INTO copies VALUES ", "(?, ?, (SELECT id FROM texts WHERE sha256 = ?), ?, ?, ?, ?, ?, ?, ?, ?)", 1}
+)
+
+// Add stores a copy that was read from a file of a source, and reports whether
+// it is the entry's first. Where the file is an archive, raw.File goes on with
+// the member's path.
+func (w *Writer) Add(source, file string, raw exfor.Raw) (c Copy, first bool, err error) {
+	stock, err := w.stock()
 	if err != nil {
 		return c, false, err
 	}
+	content := unsafe.Slice(unsafe.StringData(raw.Text), len(raw.Text)) // only read
+	sum := sha256.Sum256(content)
+	c = Copy{ID: w.lastCopy.Add(1), Source: source, Date: raw.Date(), Arrival: w.pass, Pass: w.pass, SHA256: sum, raw: raw}
 
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	var other int64
-	if err := w.lookUp("SELECT id FROM copies WHERE entry = ? LIMIT 1", &other, raw.ID); err != nil {
-		return c, false, err
-	}
 	// A text that a followed source merely repeats keeps its first arrival.
-	if other != 0 && source != "" {
-		if err := w.lookUp("SELECT arrival FROM copies WHERE entry = ? AND text = ? AND source > '' LIMIT 1", &c.Arrival, raw.ID, text); err != nil {
-			return c, false, err
-		}
-	}
-	c.ID, err = w.insert("INSERT INTO copies VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		raw.ID, text, raw.Partial, c.Date, c.Arrival, c.Pass, source, file, strings.TrimPrefix(raw.File, file), raw.Line)
-	return c, other == 0, err
-}
-
-// addText gives the ID of a text, which it packs and stores if it is new.
-func (w *Writer) addText(content, sum []byte) (id int64, err error) {
-	const find = "SELECT id FROM texts WHERE sha256 = ?"
-	w.mutex.Lock()
-	err = w.lookUp(find, &id, sum)
-	w.mutex.Unlock()
-	if err != nil || id != 0 {
-		return id, err
+	arrival, stored := stock.texts[sum]
+	if source != "" {
+		c.Arrival = cmp.Or(arrival, c.Arrival)
 	}
 
-	buffer := buffers.Get().(*[1 << 20]byte) // s2 makes its own for a larger text
-	defer buffers.Put(buffer)
-	packed := s2.Encode(buffer[:], content)
-
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if err := w.lookUp(find, &id, sum); err != nil || id != 0 {
-		return id, err // another worker had the same text
+	var l load
+	if !stored {
+		l.add(insertText, sum[:], compress(content))
 	}
-	return w.insert("INSERT INTO texts (sha256, s2) VALUES (?, ?)", sum, packed)
+	l.add(insertCopy, c.ID, raw.ID, sum[:], raw.Partial, int64(c.Date), int64(c.Arrival), int64(c.Pass),
+		source, file, strings.TrimPrefix(raw.File, file), int64(raw.Line))
+	_, known := stock.entries.LoadOrStore(raw.ID, true)
+	return c, !known, w.send(&l)
 }
 
 var buffers = sync.Pool{New: func() any { return new([1 << 20]byte) }}
+
+func compress(text []byte) []byte {
+	buffer := buffers.Get().(*[1 << 20]byte)
+	defer buffers.Put(buffer)
+	if s2.MaxEncodedLen(len(text)) > len(buffer) {
+		return s2.Encode(nil, text)
+	}
+	return bytes.Clone(s2.Encode(buffer[:], text))
+}
 
 // Pass numbers the copies that are being added. It grows with each Writer.
 func (w *Writer) Pass() int { return w.pass }
@@ -112,24 +138,18 @@ func (w *Writer) Reject(file, member string) ([]string, error) {
 
 // Force ranks the copies from a pass onward above all earlier ones, whatever their dates.
 func (w *Writer) Force(firstPass int) error {
-	return w.exec(`UPDATE copies SET date = max(date, coalesce(
+	return w.change(`UPDATE copies SET date = max(date, coalesce(
 		(SELECT max(date) FROM copies AS old WHERE old.entry = copies.entry AND old.pass < ?1), 0)) WHERE pass >= ?1`, firstPass)
 }
 
 // Drop deletes a copy that others have replaced.
 func (w *Writer) Drop(c Copy) error {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.orphans = true
-	return w.change("DELETE FROM copies WHERE id = ?", c.ID)
+	_, err := w.remove("id = ?", c.ID)
+	return err
 }
 
 // Copies gives the copies of an entry, in no order.
-func (w *Writer) Copies(entry string) ([]Copy, error) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	return copies(w.each, entry)
-}
+func (w *Writer) Copies(entry string) ([]Copy, error) { return copies(w.each, entry) }
 
 // Copies gives the copies of an entry, in no order.
 func (s *Snapshot) Copies(entry string) ([]Copy, error) { return copies(s.each, entry) }
@@ -141,7 +161,7 @@ func copies(each func(string, []any, []any, func() error) error, entry string) (
 		FROM copies JOIN texts ON texts.id = text WHERE entry = ?`, []any{entry},
 		[]any{&c.ID, &c.Source, &c.Date, &c.Arrival, &c.Pass, &sum, &c.raw.Partial, &c.raw.File, &c.raw.Line, &c.packed},
 		func() error {
-			copy(c.SHA256[:], sum)
+			c.SHA256 = digestOf(sum)
 			all = append(all, c)
 			return nil
 		})

@@ -38,8 +38,6 @@ func (w *Writer) Rederive(version string) ([]string, error) {
 // Digest gives what was stored with an entry: nil if it is unknown. Faulty
 // says that part of its text was skipped.
 func (w *Writer) Digest(entry string) (digest []byte, faulty bool, err error) {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
 	err = w.each("SELECT (SELECT digest FROM entries WHERE entry = ?1), EXISTS (SELECT 1 FROM faults WHERE entry = ?1)",
 		[]any{entry}, []any{&digest, &faulty}, func() error { return nil })
 	return digest, faulty, err
@@ -47,11 +45,6 @@ func (w *Writer) Digest(entry string) (digest []byte, faulty bool, err error) {
 
 // Delete removes all that was derived from an entry. Call it before a second Put.
 func (w *Writer) Delete(entry string) error {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if err := w.flush(); err != nil {
-		return err
-	}
 	const within = " WHERE subentry BETWEEN ?1 || '000' AND ?1 || '999'"
 	for _, query := range []string{
 		"DELETE FROM points WHERE measurement IN (SELECT id FROM measurements" + within + ")",
@@ -70,68 +63,50 @@ func (w *Writer) Delete(entry string) error {
 
 // PutFault records a part of an entry that was skipped.
 func (w *Writer) PutFault(entry, message string) error {
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
 	return w.change("INSERT INTO faults VALUES (?, ?)", entry, message)
 }
 
-// Put stores what was derived from an entry.
-func (w *Writer) Put(d Derived) error {
-	rows := make([][]any, len(d.Measurements))
-	for i := range d.Measurements {
-		var err error
-		if rows[i], err = measurementRow(&d.Measurements[i]); err != nil {
-			return err
-		}
-	}
-	citation := d.Entry.Citation()
-
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	if err := w.change("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", d.Entry.ID, d.Digest, d.Entry.Date,
-		citation.Year, strings.Join(citation.Authors, authorSeparator), citation.Reference, citation.DOI, citation.Title); err != nil {
-		return err
-	}
-	for _, subentry := range d.Entry.Subentries {
-		if err := w.putSubentry(subentry); err != nil {
-			return err
-		}
-	}
-	for i, row := range rows {
-		id, err := w.insert("INSERT INTO measurements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row...)
-		if m := &d.Measurements[i]; err == nil && m.Reaction.HasProduct() {
-			err = w.putPoints(id, m.Points)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
+var (
+	insertEntry       = into("entries", 8)
+	insertSubentry    = into("subentries", 3)
+	insertDataset     = into("datasets", 4)
+	insertMeasurement = into("measurements", 17)
+	insertPoint       = into("points", 7)
+)
 
 // A name can't hold a comma, which separates authors in EXFOR too.
 const authorSeparator = ", "
 
-func (w *Writer) putSubentry(s *exfor.Subentry) error {
-	rows := 0
-	if s.Data != nil {
-		rows = s.Data.Rows
+// Put stores what was derived from an entry.
+func (w *Writer) Put(d Derived) error {
+	var l load
+	citation := d.Entry.Citation()
+	l.add(insertEntry, d.Entry.ID, d.Digest, int64(d.Entry.Date),
+		int64(citation.Year), strings.Join(citation.Authors, authorSeparator), citation.Reference, citation.DOI, citation.Title)
+	for _, s := range d.Entry.Subentries {
+		rows := 0
+		if s.Data != nil {
+			rows = s.Data.Rows
+		}
+		l.add(insertSubentry, s.ID, int64(s.Date), int64(rows))
+		for i, dataset := range s.Datasets() {
+			l.add(insertDataset, s.ID, dataset.Pointer, int64(i), dataset.Code)
+		}
 	}
-	if err := w.queue("subentries", s.ID, s.Date, rows); err != nil {
-		return err
-	}
-	for i, dataset := range s.Datasets() {
-		if err := w.queue("datasets", s.ID, dataset.Pointer, i, dataset.Code); err != nil {
+	count := int64(len(d.Measurements))
+	firstID := w.lastMeasurement.Add(count) - count + 1
+	for i := range count {
+		if err := l.addMeasurement(firstID+i, &d.Measurements[i]); err != nil {
 			return err
 		}
 	}
-	return nil
+	return w.send(&l)
 }
 
-func measurementRow(m *curate.Measurement) ([]any, error) {
-	details, err := json.Marshal(m.Details)
+func (l *load) addMeasurement(id int64, m *curate.Measurement) error {
+	details, err := json.Marshal(&m.Details)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", m.ID(), err)
+		return fmt.Errorf("%s: %w", m.ID(), err)
 	}
 	r, name := m.Reaction, ""
 	if r != (nuclear.Reaction{}) {
@@ -144,20 +119,19 @@ func measurementRow(m *curate.Measurement) ([]any, error) {
 		}
 		maxMeV = max(maxMeV, p.EnergyMeV)
 	}
-	return []any{m.Subentry, m.Pointer, name, string(r.Projectile), r.Target.ZA(), int(r.Target.State), string(r.Channel),
-		r.Product.ZA(), int(r.Product.State), string(m.Branch), m.Excluded, len(m.Points), minMeV, maxMeV, string(details), pack(m.Points)}, nil
-}
+	l.add(insertMeasurement, id, m.Subentry, m.Pointer, name, string(r.Projectile), int64(r.Target.ZA()), int64(r.Target.State),
+		string(r.Channel), int64(r.Product.ZA()), int64(r.Product.State), string(m.Branch), m.Excluded,
+		int64(len(m.Points)), minMeV, maxMeV, string(details), pack(m.Points))
 
-func (w *Writer) putPoints(measurement int64, points []evaluate.Point) error {
 	given := func(uncertainty float64) any {
 		if uncertainty == 0 {
 			return nil
 		}
 		return uncertainty
 	}
-	for i, p := range points {
-		if err := w.queue("points", measurement, int64(i), p.EnergyMeV, given(p.EnergyUncMeV), p.SigmaMb, given(p.UncMb), given(p.UncCorrMb)); err != nil {
-			return err
+	if r.HasProduct() {
+		for i, p := range m.Points {
+			l.add(insertPoint, id, int64(i), p.EnergyMeV, given(p.EnergyUncMeV), p.SigmaMb, given(p.UncMb), given(p.UncCorrMb))
 		}
 	}
 	return nil

@@ -1,6 +1,9 @@
 package store
 
-import "strings"
+import (
+	"errors"
+	"strings"
+)
 
 // Stamps gives, by name, how each file of a source looked when it was last read.
 func (w *Writer) Stamps(source string) (map[string]string, error) {
@@ -24,7 +27,7 @@ func (w *Writer) Held() (map[string][]string, error) {
 
 // SetVersion records which version of a source the database follows.
 func (w *Writer) SetVersion(source, version string) error {
-	return w.exec("INSERT INTO sources VALUES (?1, ?2) ON CONFLICT DO UPDATE SET version = ?2 WHERE version != ?2", source, version)
+	return w.change("INSERT INTO sources VALUES (?1, ?2) ON CONFLICT DO UPDATE SET version = ?2 WHERE version != ?2", source, version)
 }
 
 // The methods below remove copies, and list the entries that must be merged again.
@@ -47,7 +50,7 @@ func (w *Writer) ForgetFile(source, file string) ([]string, error) {
 
 // ForgetSource removes a source that another has taken the place of.
 func (w *Writer) ForgetSource(source string) ([]string, error) {
-	if err := w.exec("DELETE FROM stamps WHERE source = ?; DELETE FROM sources WHERE source = ?", source, source); err != nil {
+	if err := errors.Join(w.change("DELETE FROM stamps WHERE source = ?", source), w.change("DELETE FROM sources WHERE source = ?", source)); err != nil {
 		return nil, err
 	}
 	return w.remove("source = ?", source)

@@ -5,20 +5,26 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // A Writer is the one transaction that may change a database. Nobody else sees
 // its changes before Commit. It is safe for concurrent use.
 type Writer struct {
-	mutex sync.Mutex
+	mutex sync.Mutex // for the connection
 	session
 	statements map[string]*sql.Stmt
 	pass       int
-	batches    map[string]*batch // by table
-	orphans    bool              // some text may have lost its last copy
+	orphans    bool // some text may have lost its last copy
+
+	backlog backlog
+	batcher batcher
+	failure error // of an insert
+
+	stock                     func() (*stock, error)
+	lastCopy, lastMeasurement atomic.Int64 // IDs, which are given out before the rows are inserted
 }
 
 // writerPatience is how long one writer waits for another.
@@ -40,7 +46,8 @@ func (db *DB) write() (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{session: s, statements: map[string]*sql.Stmt{}, batches: map[string]*batch{}}
+	w := &Writer{session: s, statements: map[string]*sql.Stmt{}, batcher: batcher{batches: map[*insert]*batch{}}}
+	w.stock = sync.OnceValues(w.takeStock)
 	if err := w.begin(); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
@@ -60,7 +67,8 @@ func (w *Writer) begin() error {
 	if version == 0 {
 		prepare = "PRAGMA page_size = 16384"
 	}
-	if err := w.exec(prepare + "; PRAGMA cache_size = -65536; BEGIN IMMEDIATE"); err != nil {
+	// Most pages are written once. A cache of 4 MB passes them on while the processor still holds them.
+	if err := w.exec(prepare + "; PRAGMA cache_size = -4096; BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
 	// Another writer may have been at work since the first look.
@@ -73,7 +81,12 @@ func (w *Writer) begin() error {
 			return err
 		}
 	}
-	return w.row("SELECT coalesce(max(pass), 0) + 1 FROM copies", &w.pass)
+	var lastCopy, lastMeasurement int64
+	err = w.row("SELECT coalesce(max(pass), 0) + 1, coalesce(max(id), 0), (SELECT coalesce(max(id), 0) FROM measurements) FROM copies",
+		&w.pass, &lastCopy, &lastMeasurement)
+	w.lastCopy.Store(lastCopy)
+	w.lastMeasurement.Store(lastMeasurement)
+	return err
 }
 
 // Commit stores the changes.
@@ -108,91 +121,24 @@ func (w *Writer) Close() error {
 	for _, statement := range w.statements {
 		statement.Close()
 	}
+	w.batcher.close()
 	return w.end()
 }
 
-// prepared compiles each statement once.
-func (w *Writer) prepared(query string) (statement *sql.Stmt, err error) {
-	if statement = w.statements[query]; statement == nil {
+// each is [session.each] from any goroutine, after all that was sent before. It compiles each query once.
+func (w *Writer) each(query string, args, into []any, visit func() error) error {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if err := w.flush(); err != nil {
+		return err
+	}
+	statement := w.statements[query]
+	if statement == nil {
+		var err error
 		if statement, err = w.conn.PrepareContext(background, query); err != nil {
-			return nil, w.db.explain(err)
+			return w.db.explain(err)
 		}
 		w.statements[query] = statement
-	}
-	return statement, nil
-}
-
-// insert runs a statement that is used often, and gives the ID of its new row.
-func (w *Writer) insert(query string, args ...any) (int64, error) {
-	statement, err := w.prepared(query)
-	if err != nil {
-		return 0, err
-	}
-	result, err := statement.Exec(args...)
-	if err != nil {
-		return 0, w.db.explain(err)
-	}
-	return result.LastInsertId()
-}
-
-// change runs a statement that is used often.
-func (w *Writer) change(query string, args ...any) error {
-	_, err := w.insert(query, args...)
-	return err
-}
-
-// A batch is rows that wait to go into a table in one statement, which halves their cost.
-type batch struct {
-	table  string
-	width  int
-	values []any
-	full   string // the statement for batchRows rows
-}
-
-const batchRows = 64
-
-func (b *batch) statement(rows int) string {
-	row := ",(" + strings.Repeat(",?", b.width)[1:] + ")"
-	// With OR FAIL, SQLite keeps no journal to undo half a statement. An error ends the whole transaction anyway.
-	return "INSERT OR FAIL INTO " + b.table + " VALUES " + strings.Repeat(row, rows)[1:]
-}
-
-// queue adds a row to a table, no later than the next flush.
-func (w *Writer) queue(table string, row ...any) error {
-	b := w.batches[table]
-	if b == nil {
-		b = &batch{table: table, width: len(row)}
-		b.full, w.batches[table] = b.statement(batchRows), b
-	}
-	if b.values = append(b.values, row...); len(b.values) < batchRows*b.width {
-		return nil
-	}
-	defer func() { b.values = b.values[:0] }()
-	return w.change(b.full, b.values...)
-}
-
-func (w *Writer) flush() error {
-	for _, b := range w.batches {
-		if rows := len(b.values) / b.width; rows > 0 {
-			if err := w.change(b.statement(rows), b.values...); err != nil {
-				return err
-			}
-			b.values = b.values[:0]
-		}
-	}
-	return nil
-}
-
-// lookUp scans the value that a query finds, if it finds one.
-func (w *Writer) lookUp(query string, into any, args ...any) error {
-	return w.each(query, args, []any{into}, func() error { return nil })
-}
-
-// each is [session.each] for a query that is used often.
-func (w *Writer) each(query string, args, into []any, visit func() error) error {
-	statement, err := w.prepared(query)
-	if err != nil {
-		return err
 	}
 	rows, err := statement.Query(args...)
 	if err == nil {
@@ -200,3 +146,6 @@ func (w *Writer) each(query string, args, into []any, visit func() error) error 
 	}
 	return w.db.explain(err)
 }
+
+// change runs one statement that gives no rows.
+func (w *Writer) change(query string, args ...any) error { return w.each(query, args, nil, nil) }
