@@ -119,7 +119,9 @@ func newFigure(name, description string, r *export.Result, width vg.Length) *Fig
 
 func titledFigure(name, description string, h heading, width vg.Length) *Figure {
 	title := reactionText(h.reaction)
-	if h.yield != "" {
+	if h.yield == nuclear.AnyYield {
+		title = append(title, run{text: ", all kinds of yield"})
+	} else if h.yield != "" {
 		title = append(title, run{text: ", " + string(h.yield) + " yield"})
 	}
 	f := &Figure{Name: name, Width: width, Height: titleRoom, description: h.reaction.String() + ": " + description}

@@ -47,7 +47,7 @@ func (a Axis) within(low, high float64) Axis {
 }
 
 // wide reports whether a range of energies is better shown on a logarithmic axis.
-func (a Axis) wide() bool { return a.Max > 10*a.Min }
+func (a Axis) wide() bool { return a.Max > 10*a.Min || a.Max > max(5*a.Min, 1000) }
 
 // validRange spans the valid ranges of all the curves, with no margin.
 func (v View) validRange(curves ...*evaluate.Evaluation) Axis {
