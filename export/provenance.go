@@ -94,8 +94,8 @@ func (r *Result) Remarks(dataset int) []string {
 	return remarks
 }
 
-// Provenance gives all that a table says of itself in its `#` lines.
-func (r *Result) Provenance() []string {
+// provenance gives all that a table says of itself in its `#` lines.
+func (r *Result) provenance() []string {
 	lines := []string{r.Title() + ", evaluated by x4eval " + r.Version}
 	if r.Invented {
 		lines = append(lines, InventedNotice)
@@ -114,9 +114,9 @@ func (r *Result) Provenance() []string {
 	return lines
 }
 
-// AppendProvenance appends the provenance as `#` lines.
-func (r *Result) AppendProvenance(out []byte) []byte {
-	for _, line := range r.Provenance() {
+// appendProvenance appends the provenance as `#` lines.
+func (r *Result) appendProvenance(out []byte) []byte {
+	for _, line := range r.provenance() {
 		out = AppendComment(out, line)
 	}
 	return out

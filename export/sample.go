@@ -102,7 +102,7 @@ const DrawHeader = "reaction,yield,draw,energy_mev,sigma_mb\n"
 // AppendCSV appends a row for each energy, after the provenance and the header if they are wanted.
 func (d *Draw) AppendCSV(out []byte, heading bool) []byte {
 	if heading {
-		out = append(d.AppendProvenance(out), DrawHeader...)
+		out = append(d.appendProvenance(out), DrawHeader...)
 	}
 	start := fmt.Appendf(appendText(nil, d.Reaction.String()), ",%s,%d", d.Yield, d.Number)
 	for _, v := range d.Values {

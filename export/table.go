@@ -73,7 +73,7 @@ const Header = "reaction,energy_mev,sigma_mb,sd_log,lower_mb,upper_mb,flags,yiel
 
 // AppendCSV appends the provenance in `#` lines, the header and a row for each value.
 func (t *Table) AppendCSV(out []byte) []byte {
-	out = append(t.AppendProvenance(out), Header...)
+	out = append(t.appendProvenance(out), Header...)
 	reaction := appendText(nil, t.Reaction.String())
 	for _, v := range t.Values {
 		out = appendNumbers(append(out, reaction...), v.EnergyMeV, v.SigmaMb, v.SDLog, v.LowerMb(), v.UpperMb())

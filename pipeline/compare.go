@@ -14,7 +14,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/x4eval/x4eval/evaluate"
 	"github.com/x4eval/x4eval/exfor/nuclear"
 	"github.com/x4eval/x4eval/export"
 	"github.com/x4eval/x4eval/export/endf"
@@ -63,19 +62,6 @@ func readCurveTable(path string) (*endf.Table, error) {
 	floats.Scale(eVPerMeV, curve.EnergiesMeV)
 	floats.Scale(1/mbPerBarn, curve.Values)
 	return endf.LinearTable(curve.EnergiesMeV, curve.Values), err
-}
-
-// ReadSpectrum reads a table of particles per unit of energy.
-func ReadSpectrum(path string) (evaluate.Spectrum, error) {
-	curve, err := table.ReadCurve(path, table.Spectrum)
-	if err != nil {
-		return evaluate.Spectrum{}, err
-	}
-	spectrum := evaluate.Spectrum{EnergiesMeV: curve.EnergiesMeV, Density: curve.Values}
-	if err := spectrum.Check(); err != nil {
-		return spectrum, fmt.Errorf("%s: %w", path, err)
-	}
-	return spectrum, nil
 }
 
 // IsTape reports whether the file says itself which reactions it holds.

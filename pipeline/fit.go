@@ -95,3 +95,8 @@ func (o *Outcome) Try(stage func(*export.Result) error) {
 		o.Result = nil
 	}
 }
+
+// FitKey is equal for two fits exactly when their data and options are.
+func FitKey(problem evaluate.Problem, options evaluate.Options) string {
+	return fingerprint(problem, options)
+}

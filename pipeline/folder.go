@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/x4eval/x4eval/export"
 	"github.com/x4eval/x4eval/pipeline/release"
@@ -84,6 +85,8 @@ func (f *Folder) Write(files ...export.File) error {
 		path, sum := f.locate(file.Path), release.Checksum(file.Data)
 		old, err := os.ReadFile(path)
 		switch {
+		case isLink(path):
+			err = f.setAside(path)
 		case errors.Is(err, fs.ErrNotExist):
 			err = os.MkdirAll(filepath.Dir(path), 0o755)
 		case err == nil && release.Checksum(old) != f.sums[file.Path] && release.Checksum(old) != sum:
@@ -102,6 +105,12 @@ func (f *Folder) Write(files ...export.File) error {
 		}
 	}
 	return nil
+}
+
+// isLink finds the user's symbolic links: we make none.
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
 }
 
 func (f *Folder) setAside(path string) error {
@@ -163,21 +172,32 @@ func (f *Folder) Finish() error {
 			continue
 		}
 		switch old, err := os.ReadFile(f.locate(name)); {
-		case err != nil || release.Checksum(old) != sum:
+		case err != nil || release.Checksum(old) != sum || isLink(f.locate(name)):
 			delete(f.sums, name)
 		case !f.supersedes(name):
 			earlier++
 		default:
-			if err := os.Remove(f.locate(name)); err != nil {
+			if err := f.remove(name); err != nil {
 				return err
 			}
-			delete(f.sums, name)
 		}
 	}
 	if earlier > 0 {
 		f.warn(fmt.Sprintf("%s still holds %d files of an earlier command, but index.csv and the new tapes have only this one's reactions", f.dir, earlier))
 	}
 	return f.saveLedger()
+}
+
+// remove deletes one of our files, and the folders that this leaves empty: an empty draw would still be taken for one.
+func (f *Folder) remove(name string) error {
+	if err := os.Remove(f.locate(name)); err != nil {
+		return err
+	}
+	delete(f.sums, name)
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		_ = syscall.Rmdir(f.locate(dir)) // which, unlike os.Remove, spares a link to a folder
+	}
+	return nil
 }
 
 func (f *Folder) saveLedger() error {

@@ -29,15 +29,3 @@ func fitOne(ctx context.Context, snapshot *store.Snapshot, query Query, options 
 	outcome := Fit(ctx, selection, options)
 	return outcome, outcome.Err
 }
-
-// FitKey is equal for two fits exactly when their data and options are.
-func FitKey(problem evaluate.Problem, options evaluate.Options) string {
-	return fingerprint(problem, options)
-}
-
-// Readable reports whether this version of the program derived the snapshot's
-// tables. It is for readers that must not write, as [Snapshot] may.
-func Readable(snapshot *store.Snapshot) (bool, error) {
-	stored, err := snapshot.Derivation()
-	return stored == derivation, err
-}

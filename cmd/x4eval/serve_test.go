@@ -204,7 +204,9 @@ func TestCuratingInABrowser(t *testing.T) {
 	// Untick an experiment with the keyboard, which keeps its place.
 	const box = `input[name=use][value^=Z0001]`
 	id := page.text(`document.querySelector("` + box + `").value`)
-	page.do(chromedp.Focus(chromedp.CSS(box)), chromedp.KeyEvent(" "))
+	page.do(chromedp.Focus(chromedp.CSS(box)))
+	page.await(`document.querySelectorAll(".singled").length > 0`, "true")
+	page.do(chromedp.KeyEvent(" "))
 	page.await(command, "--exclude "+id)
 	page.await(figure+".textContent", "Previous")
 	if page.text(textOf(".facts")) == first || page.text("document.activeElement.value") != id {

@@ -177,7 +177,7 @@ func (p *parser) yield(s *section) {
 	case law == 6:
 		s.cont()
 	case law == 7:
-		s.skipNested(func() { s.skipNested(s.skipTable) })
+		s.skipNested(func() { s.skipNested(func() { s.skipTable() }) })
 	default:
 		s.failf("LAW %d is unknown", law)
 	}

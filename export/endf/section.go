@@ -96,11 +96,12 @@ func (s *section) skip(fields int) { s.next += len(s.take(fields)) }
 
 func (s *section) skipList() { s.skip(s.cont().n1) }
 
-// skipTable passes over a TAB1.
-func (s *section) skipTable() {
+// skipTable passes over a TAB1, and gives its head.
+func (s *section) skipTable() cont {
 	head := s.cont()
 	s.skip(2 * head.n1)
 	s.skip(2 * head.n2)
+	return head
 }
 
 // skipNested passes over a TAB2 and the records that it announces.

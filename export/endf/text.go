@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/x4eval/x4eval/export"
 )
@@ -86,9 +83,9 @@ func (t *Tape) fixedLines(m *Material) []string {
 	}
 }
 
-// appendWrapped breaks a paragraph into indented ASCII lines.
+// appendWrapped breaks a paragraph into indented ASCII lines: one wide character would shift every column after it.
 func appendWrapped(lines []string, indent, paragraph string) []string {
-	text := strings.Join(strings.Fields(toASCII(paragraph)), " ")
+	text := strings.Join(strings.Fields(export.ASCII(paragraph)), " ")
 	for width := textWidth - len(indent); len(text) > width; {
 		cut := strings.LastIndexByte(text[:width+1], ' ')
 		if cut < 0 {
@@ -97,25 +94,4 @@ func appendWrapped(lines []string, indent, paragraph string) []string {
 		lines, text = append(lines, indent+text[:cut]), strings.TrimPrefix(text[cut:], " ")
 	}
 	return append(lines, indent+text)
-}
-
-// spellings are for the signs and letters that aren't a Latin letter with an accent.
-var spellings = strings.NewReplacer(
-	"σ", "sigma", "α", "alpha", "γ", "gamma", "±", "+-", "×", "x", "−", "-", "–", "-", "’", "'",
-	"ß", "ss", "ø", "o", "Ø", "O", "ł", "l", "Ł", "L", "ı", "i", "đ", "d", "Đ", "D", "æ", "ae", "Æ", "Ae",
-)
-
-// toASCII drops accents, since one wide character shifts every column after it.
-func toASCII(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.Is(unicode.Mn, r):
-			return -1
-		case unicode.IsControl(r):
-			return ' '
-		case r > unicode.MaxASCII:
-			return '?'
-		}
-		return r
-	}, norm.NFKD.String(spellings.Replace(text)))
 }

@@ -161,12 +161,7 @@ func (m *Material) checkSection(s *section, contents []entry) error {
 		if !has(mfProducts, s.mt) {
 			s.failf("MF8 doesn't list these products")
 		}
-		m.checkStates(s, head, func() cont {
-			state := s.cont()
-			s.skip(2 * state.n1)
-			s.skip(2 * state.n2)
-			return state
-		})
+		m.checkStates(s, head, s.skipTable)
 	case mfProducts:
 		m.checkStates(s, head, func() cont {
 			state := s.cont()

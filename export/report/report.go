@@ -29,7 +29,7 @@ func Templates() *template.Template {
 		"reaction": ReactionHTML,
 		"datasets": DatasetRows,
 		"doi":      doiLink,
-		"minus":    minus,
+		"signed":   signed,
 		"number":   number,
 		"percent":  percent,
 	}).ParseFS(templateFiles, "*.html"))

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"net/url"
 	"slices"
@@ -46,4 +47,12 @@ func number(value float64) string {
 
 func percent(fraction float64) string {
 	return minus(strconv.FormatFloat(math.Round(1000*fraction)/10+0, 'f', 1, 64)) + "%"
+}
+
+// signed gives a value to one decimal, with its sign unless it rounds to zero.
+func signed(value float64) string {
+	if math.Abs(value) < 0.05 {
+		return "0.0"
+	}
+	return minus(fmt.Sprintf("%+.1f", value))
 }

@@ -111,6 +111,9 @@ func (l label) writeSVG(w *svgWriter) {
 	w.use(pen{fill: l.colour})
 	fmt.Fprintf(w, `<text x="%.2f" y="%.2f" font-size="%.3g" text-anchor="%s"`,
 		l.at.X, l.at.Y, l.size, [...]string{left: "start", centre: "middle", right: "end"}[l.align])
+	if l.align == left && len(l.text) == 1 { // a viewer's wider font would run a legend's columns together
+		fmt.Fprintf(w, ` textLength="%.1f" lengthAdjust="spacingAndGlyphs"`, l.text.width(l.size))
+	}
 	if l.upright {
 		fmt.Fprintf(w, ` transform="rotate(-90 %.2f %.2f)"`, l.at.X, l.at.Y)
 	}

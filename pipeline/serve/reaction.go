@@ -5,10 +5,7 @@ import (
 	"encoding/json"
 	"html/template"
 	"maps"
-	"mime"
-	"net/http"
 	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -192,45 +189,4 @@ func tomlFor(st state) string {
 		return ""
 	}
 	return config.Format(curate.Rule{Pattern: nuclear.Exactly(st.reaction), Options: st.curation.Options})
-}
-
-var downloads = []string{"csv", "endf", "svg", "png", "pdf"}
-
-func (s *server) download(r *request) (*reply, error) {
-	kind := r.PathValue("kind")
-	if !slices.Contains(downloads, kind) {
-		return nil, notFoundf("a download is one of %s", strings.Join(downloads, ", "))
-	}
-	st, err := parseState(r.query)
-	if err != nil {
-		return nil, err
-	}
-	outcome, _, err := s.evaluate(r, st.reaction, st.curation)
-	switch {
-	case err != nil:
-		return nil, err
-	case outcome.Err != nil:
-		return nil, unavailable(outcome.Err.Error())
-	case kind == "csv" || kind == "endf":
-		shelf := pipeline.Render([]pipeline.Outcome{outcome}, pipeline.Layout{})
-		for _, file := range shelf.Files {
-			if path.Ext(file.Path) == "."+kind {
-				return &reply{body: file.Data, media: "text/plain; charset=utf-8", file: path.Base(file.Path)}, nil
-			}
-		}
-		return nil, unavailable(shelf.Rows[0].Reason)
-	}
-	before, err := s.previous(r, st)
-	if err != nil {
-		return nil, err
-	}
-	figures, err := report.Files(outcome.Result.Name(), []*report.Figure{report.Curve(outcome.Result, before, st.view)}, []report.Format{report.Format(kind)})
-	if err != nil {
-		return nil, err
-	}
-	return &reply{body: figures[0].Data, media: mime.TypeByExtension("." + kind), file: figures[0].Path}, nil
-}
-
-func unavailable(reason string) error {
-	return statusf(http.StatusUnprocessableEntity, "there is no such file: %s", reason)
 }

@@ -2,6 +2,8 @@ package serve
 
 import (
 	"cmp"
+	"maps"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -16,7 +18,7 @@ import (
 )
 
 // mostListed bounds the rows of a list, and with them the work of one search.
-const mostListed = 600
+const mostListed = 1500
 
 // datasetID matches an entry, a subentry or a dataset. Its groups together are the entry or subentry.
 var datasetID = regexp.MustCompile(`^([0-9A-Z][0-9]{4})(?:\.?([0-9]{3})(?:\..)?)?$`)
@@ -25,7 +27,8 @@ type searchPage struct {
 	Fields      url.Values
 	Projectiles []nuclear.Projectile
 	Searched    bool
-	Problem     string
+	Wrong       string // with what was typed
+	Problem     string // with the data of what it names
 
 	Entries   []store.Publication
 	Reactions []reactionRow
@@ -33,6 +36,8 @@ type searchPage struct {
 	Graded    bool   // the reactions were fitted
 	GradeLink string // to the same list, with grades
 	Invented  bool
+
+	IsotopesLink string // from an element to its single isotopes
 }
 
 type reactionRow struct {
@@ -47,7 +52,7 @@ func (s *server) search(r *request) (*reply, error) {
 	if err := r.only("target", "projectile", "product", "by", "graded"); err != nil {
 		return nil, err
 	}
-	field := func(name string) string { return strings.TrimSpace(r.query.Get(name)) }
+	field := func(name string) string { return strings.TrimSpace(export.ASCII(r.query.Get(name))) }
 	page := &searchPage{Fields: r.query, Projectiles: nuclear.Projectiles[:], Graded: field("graded") != ""}
 	named := field("target")+field("projectile")+field("product") != ""
 	if page.Searched = named || field("by") != ""; !page.Searched {
@@ -55,7 +60,16 @@ func (s *server) search(r *request) (*reply, error) {
 	}
 	pattern, err := searchPattern(field("target"), field("projectile"), field("product"))
 	if err != nil {
-		return nil, badRequestf("%w", err)
+		page.Wrong = err.Error() // beside the form, where it can be put right
+		out, err := s.page("search", "Search", page)
+		out.status = http.StatusBadRequest
+		return out, err
+	}
+	if meansNatural(field("target"), field("product")) {
+		isotopes := maps.Clone(r.query)
+		isotopes.Set("target", field("target")+"-*")
+		isotopes.Del("graded")
+		page.IsotopesLink = "/?" + isotopes.Encode()
 	}
 	var ids []string // of which a reaction must have a dataset, unless there are none
 	if id := datasetID.FindStringSubmatch(strings.ToUpper(field("by"))); id != nil {
@@ -82,7 +96,7 @@ func (s *server) search(r *request) (*reply, error) {
 	if len(page.Reactions) == 1 && pattern.Named() {
 		return &reply{redirect: reactionLink(pattern.Reaction, "")}, nil
 	}
-	if len(page.Reactions) > 0 && !page.Graded && !page.Cut {
+	if len(page.Reactions) > 0 && !page.Graded && (!page.Cut || field("target") != "") {
 		page.GradeLink = "/?" + r.URL.RawQuery + "&graded=1"
 	}
 	return s.page("search", "Search", page)
@@ -105,16 +119,20 @@ func someAuthors(all, wanted string) string {
 
 var bareElement = regexp.MustCompile(`^[A-Za-z]{1,2}$`)
 
+// meansNatural reports whether the target is an element's symbol that stands for
+// the natural mixture. With a product, or for an element that has none, it stands for every isotope.
+func meansNatural(target, product string) bool {
+	z, known := nuclear.Element(target)
+	return known && product == "" && len(nuclear.Nuclide{Z: z}.Isotopes()) > 0
+}
+
 // searchPattern reads the form's fields. The first may hold a whole reaction.
-// An element's symbol stands for all its isotopes, or with no product for the natural target.
 func searchPattern(target, projectile, product string) (nuclear.Pattern, error) {
 	text := target
 	if !strings.Contains(target, "(") {
-		switch {
-		case !bareElement.MatchString(target):
-		case product == "":
+		if meansNatural(target, product) {
 			target += "-nat"
-		default:
+		} else if bareElement.MatchString(target) {
 			target += "-*"
 		}
 		if bareElement.MatchString(product) {
@@ -190,32 +208,4 @@ func (row *reactionRow) grade(outcome pipeline.Outcome) {
 	case export.Failed:
 		row.Refusal = "the fit failed"
 	}
-}
-
-// entry shows the original text of an entry or subentry.
-func (s *server) entry(r *request) (*reply, error) {
-	if err := r.only(); err != nil {
-		return nil, err
-	}
-	id := datasetID.FindStringSubmatch(strings.ToUpper(r.PathValue("id")))
-	if id == nil {
-		return nil, badRequestf("%q is no entry, such as E2731, and no subentry, such as E2731002", r.PathValue("id"))
-	}
-	entry, err := pipeline.LoadEntry(r.snapshot, id[1]+id[2])
-	if err != nil {
-		return nil, err
-	}
-	text, found := "", false
-	if entry != nil {
-		text, found = entry.Text(id[1] + id[2])
-	}
-	if !found {
-		return nil, notFoundf("the database has no %s", id[1]+id[2])
-	}
-	const mostShown = 2 << 20
-	cut := len(text) > mostShown
-	if cut {
-		text = text[:strings.LastIndexByte(text[:mostShown], '\n')+1]
-	}
-	return s.page("entry", id[1]+id[2], map[string]any{"ID": id[1] + id[2], "Entry": id[1], "Citation": entry.Citation(), "Text": text, "Cut": cut})
 }

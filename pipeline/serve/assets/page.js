@@ -112,7 +112,7 @@ document.addEventListener("click", (event) => {
 
 addEventListener("popstate", () => void show(location.href, "replaceState"));
 
-/** @typedef {{x: number, y: number, note: string}} Mark A point of a figure, in the figure's units. */
+/** @typedef {{x: number, y: number, note: string, path: SVGPathElement}} Mark A point of a figure, in the figure's units. */
 
 /** @type {WeakMap<SVGSVGElement, Mark[]>} */
 const marks = new WeakMap();
@@ -127,8 +127,9 @@ function marksOf(svg) {
   if (!found) {
     const titles = [...svg.querySelectorAll("path > title")];
     found = titles.map((title) => {
-      const box = /** @type {SVGPathElement} */ (title.parentNode).getBBox();
-      return { x: box.x + box.width / 2, y: box.y + box.height / 2, note: title.textContent };
+      const path = /** @type {SVGPathElement} */ (title.parentNode);
+      const box = path.getBBox();
+      return { x: box.x + box.width / 2, y: box.y + box.height / 2, note: title.textContent, path };
     });
     titles.forEach((title) => title.remove());
     marks.set(svg, found);
@@ -164,6 +165,22 @@ function hover(event) {
   tip.style.left = `${Math.max(0, Math.min(event.clientX + 12, document.documentElement.clientWidth - tip.offsetWidth - 4))}px`;
   tip.style.top = `${event.clientY + 16}px`;
 }
+
+/**
+ * Makes the points of the dataset under the pointer, or in focus, stand out in the figure.
+ * @param {Event} event
+ */
+function singleOut(event) {
+  const svg = document.querySelector("#curve svg");
+  if (!(svg instanceof SVGSVGElement && event.target instanceof Element)) return;
+  const id = event.target.closest(".datasets tbody")?.querySelector("input")?.value;
+  for (const { note, path } of marksOf(svg)) {
+    path.classList.toggle("singled", id !== undefined && note.split(/, |: /).includes(id));
+  }
+}
+
+document.addEventListener("pointerover", singleOut);
+document.addEventListener("focusin", singleOut);
 
 /**
  * @typedef {{Min: number, Max: number, Log: boolean}} Axis
