@@ -229,6 +229,7 @@ func TestStreamsThatAreRefused(t *testing.T) {
 		"no ENDENTRY":        {strings.NewReader(strings.TrimSuffix(invented, "ENDENTRY             4\n")), exfor.ErrTruncated},
 		"cut in a table":     {strings.NewReader(invented[:strings.Index(invented, "200.")+2]), exfor.ErrTruncated},
 		"no ENTRY":           {strings.NewReader(invented + invented[1:]), exfor.ErrSyntax},
+		"no first ENTRY":     {strings.NewReader(strings.Replace(invented, "Z0001", "Z001", 1) + invented), exfor.ErrSyntax},
 		"deep REACTION": {strings.NewReader(strings.Replace(invented, "(28-NI-0(P,X)11-NA-22,CUM,SIG)",
 			strings.Repeat("(", 33)+"\n           "+strings.Repeat(")", 33), 1)), exfor.ErrLimit},
 		"endless line":  {unended(invented[:40], "xxxx"), exfor.ErrLimit},

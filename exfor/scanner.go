@@ -93,6 +93,7 @@ const maxPreamble = 100
 
 // findEntry stops at the next ENTRY or NOENTRY record.
 func (s *Scanner) findEntry() error {
+	var orphan error // a subentry above the first entry, which is a fault only if the file is EXFOR
 	for inDictionary := false; ; {
 		err := s.readLine()
 		switch {
@@ -116,9 +117,11 @@ func (s *Scanner) findEntry() error {
 			inDictionary, s.isEXFOR = true, true
 		case opensEntry(r):
 			s.isEXFOR = true
-			return nil
-		case keyword == "SUBENT" && s.isEXFOR:
-			return s.fault(ErrSyntax, "SUBENT %s has no ENTRY record above it", r.n1())
+			return orphan
+		case keyword == "SUBENT" && orphan == nil:
+			if orphan = s.fault(ErrSyntax, "SUBENT %s has no ENTRY record above it", r.n1()); s.isEXFOR || s.wrapper != "" {
+				return orphan
+			}
 		case s.wrapper != "" && keyword == record("END"+s.wrapper).keyword():
 			s.wrapper, s.isEXFOR = "", true
 		case opensWrapper(r) && s.wrapper == "":

@@ -62,6 +62,7 @@ type updater struct {
 // A fate is what an update did to one entry.
 type fate struct {
 	before, after []byte // its digests; nil where it doesn't exist
+	received      bool   // some text of it was read and accepted
 	older         int
 	faults        []error
 }
@@ -74,12 +75,21 @@ func newUpdater(ctx context.Context, db *store.DB, progress Progress) (*updater,
 	u := &updater{Writer: w, progress: progress, firstPass: w.Pass(), pending: map[string]bool{}, fates: map[string]fate{}}
 	stored, err := w.Derivation()
 	if err == nil && stored != derivation {
-		err = u.touch(w.Rederive(derivation))
+		err = u.rederive()
 	}
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return u, nil
+}
+
+// rederive empties the derived tables and marks every entry. None counts as new for that.
+func (u *updater) rederive() error {
+	digests, err := u.Rederive(derivation)
+	for entry, digest := range digests {
+		u.pending[entry], u.fates[entry] = true, fate{before: digest}
+	}
+	return err
 }
 
 // locked makes a change from any goroutine.
@@ -157,7 +167,7 @@ func (u *updater) deriveEntry(id string) error {
 	}
 	// Faults are found again, so that they are reported again.
 	if !faulty && bytes.Equal(before, digest(copies)) {
-		u.record(id, fate{before: before, after: before})
+		u.record(id, fate{before: before, after: before, received: slices.ContainsFunc(copies, u.arrived)})
 		return nil
 	}
 	if before != nil || faulty {
@@ -168,16 +178,18 @@ func (u *updater) deriveEntry(id string) error {
 	return u.put(id, copies, before)
 }
 
+// arrived reports whether a copy came with this update.
+func (u *updater) arrived(c store.Copy) bool { return c.Pass >= u.firstPass }
+
 // put merges sorted copies, and stores what follows from them.
 func (u *updater) put(id string, copies []store.Copy, before []byte) error {
 	m, err := merge(id, copies)
 	if err != nil {
 		return err
 	}
-	f := fate{before: before}
-	arrived := func(i int) bool { return copies[i].Pass >= u.firstPass }
-	for i := range copies {
-		if m.overruled[i] && arrived(i) && !arrived(len(copies)-1) {
+	f := fate{before: before, received: slices.ContainsFunc(copies, u.arrived)}
+	for i, c := range copies {
+		if m.overruled[i] && u.arrived(c) && !u.arrived(copies[len(copies)-1]) {
 			f.older++
 		}
 	}
@@ -185,7 +197,7 @@ func (u *updater) put(id string, copies []store.Copy, before []byte) error {
 		if err := u.PutFault(id, fault.value.Error()); err != nil {
 			return err
 		}
-		if arrived(fault.copy) {
+		if u.arrived(copies[fault.copy]) {
 			f.faults = append(f.faults, fault.value)
 		}
 	}
@@ -220,10 +232,10 @@ func (u *updater) update() Update {
 			update.New++
 		case f.after == nil:
 			update.Deleted++
-		case bytes.Equal(f.before, f.after):
-			update.Unchanged++
-		default:
+		case !bytes.Equal(f.before, f.after):
 			update.Changed++
+		case f.received:
+			update.Unchanged++
 		}
 	}
 	slices.SortFunc(update.Faults, compareFaults)

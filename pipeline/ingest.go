@@ -80,14 +80,13 @@ func (u *updater) ingest(ctx context.Context, location string, options source.Op
 		return err
 	}
 	for _, bad := range r.bad {
-		u.skipped = append(u.skipped, fmt.Errorf("%w; nothing was taken from %s", bad.fault, bad.scope()))
+		u.skipped = append(u.skipped, fmt.Errorf("%w; %s", bad.fault, bad.advice()))
 		if err := u.touch(u.Reject(bad.file, bad.member)); err != nil {
 			return err
 		}
 	}
 	if r.streams == 0 && len(r.bad) == 0 {
-		u.skipped = append(u.skipped, fmt.Errorf(
-			"%s holds no EXFOR; give entry files, a master file, TRANS tapes, or a folder or archive of them", source.Name(location)))
+		u.skipped = append(u.skipped, fmt.Errorf("%s holds no EXFOR; %s", source.Name(location), whatToGive))
 	}
 	return nil
 }
@@ -109,11 +108,16 @@ type badInput struct {
 	fault        error
 }
 
-func (b badInput) scope() string {
-	if b.member == "" {
-		return filepath.Base(b.file)
+const whatToGive = "give entry files, a master file or TRANS tapes, bare or in a folder, zip, tar, gzip or zstd"
+
+func (b badInput) advice() string {
+	switch {
+	case errors.Is(b.fault, exfor.ErrNotEXFOR):
+		return whatToGive
+	case b.member == "":
+		return "nothing was taken from " + filepath.Base(b.file)
 	}
-	return "it"
+	return "nothing was taken from it"
 }
 
 // A scanned entry is on its way from a file's reader to a worker.

@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -146,6 +147,9 @@ func TestARejectedTapeLeavesNoTrace(t *testing.T) {
 	if got := holdings(t, db); got != "Z0001002=10±1" || update.New != 1 || len(update.Faults) != 1 {
 		t.Errorf("got %q after %+v", got, update)
 	}
+	if update, err = pipeline.Ingest(t.Context(), db, paths[:1], pipeline.IngestOptions{}); err != nil || update.Unchanged > 0 {
+		t.Errorf("the tape alone gives %+v, error %v", update, err)
+	}
 }
 
 func TestOtherRulesDeriveAgain(t *testing.T) {
@@ -157,6 +161,15 @@ func TestOtherRulesDeriveAgain(t *testing.T) {
 	noError(t, errors.Join(err, w.Commit(), w.Close()))
 	if got := holdings(t, db); got != "Z0001002=10±2" {
 		t.Errorf("got %q", got)
+	}
+
+	// Deriving again is no news about the entries.
+	raw, err := sql.Open("sqlite3", db.Path())
+	noError(t, err)
+	_, err = raw.Exec("UPDATE derivation SET version = 'older rules'")
+	noError(t, errors.Join(err, raw.Close()))
+	if update := ingestTexts(t, db, false, inventedEntry("Z0002", 20000101, "10.", "5.")); update.String() != (pipeline.Update{New: 1}).String() {
+		t.Errorf("got %v", update)
 	}
 }
 

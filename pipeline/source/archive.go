@@ -81,8 +81,11 @@ func (u *unpacker) unpack(m Member, layer int) error {
 }
 
 func damaged(m Member, err error) error {
-	if errors.Is(err, errTooLarge) {
+	switch {
+	case errors.Is(err, errTooLarge):
 		return fmt.Errorf("%s: %w", m.Name, err)
+	case errors.Is(err, zstd.ErrWindowSizeExceeded):
+		return fmt.Errorf("%s: its zstd window is over the limit of %d MB; unpack it first", m.Name, maxZstdWindow>>20)
 	}
 	return fmt.Errorf("%s is damaged or cut short: %w", m.Name, err)
 }

@@ -121,7 +121,11 @@ func (c clone) download(ctx context.Context, location, ref string, depth int) er
 		case strings.Contains(err.Error(), "couldn't find remote ref") || strings.Contains(err.Error(), "not our ref"):
 			return permanent{errNoSuchRef}
 		}
-		return errors.New(secrets.ReplaceAllString(err.Error(), "$1"))
+		message := secrets.ReplaceAllString(err.Error(), "$1")
+		if isHTTP(location) && (strings.Contains(message, "not found") || strings.Contains(message, "not valid")) {
+			return permanent{errors.New(message + " (if this is an archive, end its address with ?download)")}
+		}
+		return errors.New(message)
 	})
 }
 

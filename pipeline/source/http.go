@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 	"time"
 )
 
@@ -24,6 +25,7 @@ type edition struct {
 	ETag     string `json:"etag,omitempty"`
 	Modified string `json:"modified,omitempty"`
 	SHA256   string `json:"sha256"`
+	Query    string `json:"query,omitempty"` // a short hash of the URL's, which picks the file and is no part of its name
 }
 
 // A permanent error is one that trying again won't mend.
@@ -57,6 +59,10 @@ func download(ctx context.Context, location, stamp string) (*Source, error) {
 			return nil, err
 		}
 	}
+	_, query, _ := strings.Cut(location, "?")
+	if query = fmt.Sprintf("%.4x", sha256.Sum256([]byte(query))); query != known.Query {
+		known = edition{}
+	}
 	var body *os.File
 	var got edition
 	if err := retry(ctx, location, func() (err error) {
@@ -66,6 +72,7 @@ func download(ctx context.Context, location, stamp string) (*Source, error) {
 		return nil, err
 	}
 
+	got.Query = query
 	encoded, err := json.Marshal(got)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
@@ -31,46 +33,61 @@ func openLocal(ctx context.Context, root string, avoid []string) (*Source, error
 		return &Source{Files: []File{file}}, nil
 	}
 	l := &lister{avoid: avoid, visited: map[string]bool{}}
-	if err := l.folder(ctx, root, &stat); err != nil {
-		return nil, err
-	}
-	return &Source{Files: l.files}, nil
+	l.folder(ctx, root, &stat)
+	return &Source{Version: cleanCommit(ctx, root), Files: l.files}, ctx.Err()
 }
 
-func (l *lister) folder(ctx context.Context, path string, stat *unix.Stat_t) error {
+func (l *lister) folder(ctx context.Context, path string, stat *unix.Stat_t) {
 	identity := fmt.Sprint(stat.Dev, stat.Ino)
-	if l.visited[identity] {
-		return nil
+	if l.visited[identity] || ctx.Err() != nil {
+		return
 	}
 	l.visited[identity] = true
 	children, err := os.ReadDir(path)
 	if err != nil {
-		return err
+		l.unreadable(path, err)
 	}
 	for _, child := range children {
-		if err := l.child(ctx, filepath.Join(path, child.Name()), child); err != nil {
-			return err
+		if path := filepath.Join(path, child.Name()); !ignored(child.Name()) && !slices.Contains(l.avoid, path) {
+			l.child(ctx, path)
 		}
 	}
-	return ctx.Err()
 }
 
-func (l *lister) child(ctx context.Context, path string, child fs.DirEntry) error {
-	if ignored(child.Name()) || slices.Contains(l.avoid, path) {
-		return nil
-	}
+func (l *lister) child(ctx context.Context, path string) {
 	var stat unix.Stat_t
 	if err := unix.Stat(path, &stat); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		l.unreadable(path, &fs.PathError{Op: "stat", Path: path, Err: err})
+		return
 	}
 	switch stat.Mode & unix.S_IFMT {
 	case unix.S_IFDIR:
-		return l.folder(ctx, path, &stat)
+		l.folder(ctx, path, &stat)
 	case unix.S_IFREG:
 		l.files = append(l.files, localFile(path, &stat))
 	}
-	return nil
 }
+
+// unreadable lists a broken link or a closed folder as a file that fails, so that the rest can still be read.
+func (l *lister) unreadable(path string, err error) {
+	l.files = append(l.files, File{Name: path, open: func() (io.ReadCloser, error) { return nil, err }})
+}
+
+// cleanCommit gives the commit that a git working copy holds, or nothing if its files differ from that.
+func cleanCommit(ctx context.Context, root string) string {
+	if _, err := os.Stat(filepath.Join(root, ".git")); err != nil {
+		return ""
+	}
+	status, err := exec.CommandContext(ctx, "git", "--no-optional-locks", "-C", root,
+		"status", "--porcelain=v2", "--branch", "--ignored", "--untracked-files=normal").Output()
+	if match := cleanStatus.FindSubmatch(status); err == nil && match != nil {
+		return string(match[1])
+	}
+	return ""
+}
+
+// cleanStatus matches a status that has only headers.
+var cleanStatus = regexp.MustCompile(`^# branch\.oid ([0-9a-f]+)\n(?:#.*\n)*$`)
 
 // localFile stamps a file with its inode's change time, which, unlike the
 // modification time, no copying tool can set back.

@@ -24,7 +24,7 @@ var ErrUnreachable = errors.New("can't be fetched")
 
 // A Source is a set of files as they stand at one moment. Close it after use.
 type Source struct {
-	Version string // a commit or a download's checksum; empty for local files
+	Version string // a commit or a download's checksum; empty for other files
 	Fixed   bool   // the user pinned a commit or tag, and not a branch, which moves
 	Files   []File
 
@@ -100,11 +100,11 @@ func isHTTP(location string) bool {
 	return strings.HasPrefix(location, "http://") || strings.HasPrefix(location, "https://")
 }
 
-// isGit takes a web address for a repository unless it ends in a file's
-// extension. A local working copy is read as it stands, unless it is pinned.
+// isGit takes a web address for a repository unless it has a query or ends in a
+// file's extension. A local working copy is read as it stands, unless it is pinned.
 func isGit(location string, pinned bool) bool {
 	if address, err := url.Parse(location); err == nil && isHTTP(location) {
-		return slices.Contains([]string{"", ".git"}, path.Ext(strings.TrimSuffix(address.Path, "/")))
+		return address.RawQuery == "" && slices.Contains([]string{"", ".git"}, path.Ext(strings.TrimSuffix(address.Path, "/")))
 	}
 	has := func(name string) bool {
 		_, err := os.Stat(filepath.Join(location, name))

@@ -131,6 +131,14 @@ func TestAFolderLeavesOutLeftovers(t *testing.T) {
 	want(t, got, map[string]string{"/Z00/Z0001.x4": "text"}, err)
 }
 
+func TestABrokenLinkFailsAlone(t *testing.T) {
+	dir := t.TempDir()
+	check(t, errors.Join(os.Symlink("nowhere", filepath.Join(dir, "Z00")), os.WriteFile(filepath.Join(dir, "Z0100.x4"), []byte("text"), 0o666)))
+	if _, got, err := read(t, dir, Options{}); !errors.Is(err, os.ErrNotExist) || got["/Z0100.x4"] != "text" {
+		t.Errorf("got %v, error %v", got, err)
+	}
+}
+
 func TestAStampSeesAnEditThatKeepsSizeAndDate(t *testing.T) {
 	path, date := filepath.Join(t.TempDir(), "Z0001.x4"), time.Unix(1e9, 0)
 	stampOf := func(text string) (stamp string) {
@@ -167,6 +175,10 @@ func TestADownloadIsConditional(t *testing.T) {
 		if bodies.Load() != 1 || second.Files[0].Stamp != file.Stamp || second.Version != first.Version {
 			t.Errorf("ETag %q: %d downloads, stamps %s and %s", etag, bodies.Load(), file.Stamp, second.Files[0].Stamp)
 		}
+
+		// Another query asks for another file, whatever its date.
+		_, got, err = read(t, server.URL+"/a.x4?year=2022", Options{Stamps: map[string]string{file.Name: file.Stamp}})
+		want(t, got, map[string]string{"": "text"}, err)
 	}
 }
 
@@ -238,6 +250,15 @@ func TestGitFollowsAndPins(t *testing.T) {
 	follow(one, "one", one)
 	follow("", "three", three)
 	follow(one[:8], "one", one)
+
+	// A working copy is read as it stands, and has a version only while that is its commit.
+	for _, version := range []string{three, ""} {
+		source, _, err := read(t, upstream, Options{})
+		check(t, errors.Join(err, os.WriteFile(filepath.Join(upstream, "Z0002.x4"), nil, 0o666)))
+		if source.Version != version {
+			t.Errorf("the working copy has version %q, want %q", source.Version, version)
+		}
+	}
 
 	for _, pin := range []string{"v9", "0123abcd", strings.Repeat("1", 40), "--help"} {
 		if _, _, err := read(t, "file://"+upstream, Options{Pin: pin, Clones: clones}); err == nil || !strings.Contains(err.Error(), "tag, branch or commit") {

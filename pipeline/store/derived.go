@@ -26,13 +26,20 @@ func (s session) Derivation() (version string, err error) {
 	return version, err
 }
 
-// Rederive empties the derived tables for a new version of the rules, and lists all entries.
-func (w *Writer) Rederive(version string) ([]string, error) {
-	if err := w.exec(`DELETE FROM entries; DELETE FROM subentries; DELETE FROM datasets; DELETE FROM faults;
-		DELETE FROM measurements; DELETE FROM points; UPDATE derivation SET version = ?`, version); err != nil {
+// Rederive empties the derived tables for a new version of the rules. It gives
+// every entry that has a copy, with the digest that it had, if any.
+func (w *Writer) Rederive(version string) (map[string][]byte, error) {
+	digests := map[string][]byte{}
+	var entry string
+	var digest []byte
+	if err := w.each("SELECT DISTINCT entry, digest FROM copies LEFT JOIN entries USING (entry)", nil, []any{&entry, &digest}, func() error {
+		digests[entry] = digest
+		return nil
+	}); err != nil {
 		return nil, err
 	}
-	return column[string](w.session, "SELECT DISTINCT entry FROM copies")
+	return digests, w.exec(`DELETE FROM entries; DELETE FROM subentries; DELETE FROM datasets; DELETE FROM faults;
+		DELETE FROM measurements; DELETE FROM points; UPDATE derivation SET version = ?`, version)
 }
 
 // Digest gives what was stored with an entry: nil if it is unknown. Faulty

@@ -143,16 +143,6 @@ func scan(rows *sql.Rows, into []any, visit func() error) error {
 	return rows.Err()
 }
 
-// column gives the values of a query that selects one column.
-func column[T any](s session, query string, args ...any) (values []T, err error) {
-	var value T
-	err = s.each(query, args, []any{&value}, func() error {
-		values = append(values, value)
-		return nil
-	})
-	return values, err
-}
-
 // end rolls back whatever is still open, and gives up the connection.
 func (s session) end() error {
 	_ = s.exec("ROLLBACK") // fails only where no transaction is left to end
