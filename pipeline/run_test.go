@@ -279,5 +279,6 @@ func TestALargeMoveIsHeldBack(t *testing.T) {
 	noError(t, err)
 	night(entry("101."), false, 3)
 	n.wantSameAsFresh()
+	night(strings.Replace(entry("101."), "MEV ", "GEV ", 1), true, 3) // no energy is left to measure a shift at
 	night(strings.Replace(entry("101."), "IND", "CUM", 1), true, 3)
 }

@@ -142,9 +142,12 @@ func runVerdict(c *cli.Context, options pipeline.RunOptions, report pipeline.Run
 	}
 	const most = 10
 	for _, change := range report.Beyond[:min(len(report.Beyond), most)] {
-		if change.ChangedKind() {
+		switch {
+		case change.ChangedKind():
 			warnf(c, "%s was %s: %s", change.Title(), change.Before.Yield, change.Why())
-		} else {
+		case change.Displaced():
+			warnf(c, "%s moved to other energies: %s", change.Title(), change.Why())
+		default:
 			warnf(c, "%s moved by %.1f sigma: %s", change.Title(), change.Sigmas(), change.Why())
 		}
 	}

@@ -61,6 +61,17 @@ func (c Change) Sigmas() float64 {
 	return c.Shift.Sigmas
 }
 
+// Displaced reports whether a curve shares no valid energy with its earlier self, as when a unit of energy changes.
+func (c Change) Displaced() bool { return evaluated(c.Before) && evaluated(c.After) && c.Shift == nil }
+
+// size ranks changes. No shift is as large as a displacement.
+func (c Change) size() float64 {
+	if c.Displaced() {
+		return math.Inf(1)
+	}
+	return c.Sigmas()
+}
+
 func evaluated(row *export.IndexRow) bool { return row != nil && row.Status == export.Evaluated }
 
 // A Disagreement is a new or revised dataset that lies far from the earlier evaluation.
@@ -69,6 +80,8 @@ type Disagreement struct {
 	Cause
 	Ratio  float64 `json:"ratio"`  // of the dataset to the earlier curve
 	Sigmas float64 `json:"sigmas"` // counting the errors of both
+
+	CurveSigmas float64 `json:"curve_sigmas"` // the evaluation's largest shift
 }
 
 // DisagreeSigmas is how far a dataset must lie from the earlier curve to be listed.
@@ -99,7 +112,7 @@ func Diff(from, to *Release) (*Changes, error) {
 
 	experiments := func(row *export.IndexRow) int { return row.Experiments }
 	slices.SortStableFunc(d.Disagreeing, func(a, b Disagreement) int { return cmp.Compare(b.Sigmas, a.Sigmas) })
-	slices.SortStableFunc(d.Changed, func(a, b Change) int { return cmp.Compare(b.Sigmas(), a.Sigmas()) })
+	slices.SortStableFunc(d.Changed, func(a, b Change) int { return cmp.Compare(b.size(), a.size()) })
 	slices.SortStableFunc(d.New, func(a, b Change) int { return experiments(b.After) - experiments(a.After) })
 	slices.SortStableFunc(d.Withdrawn, func(a, b Change) int { return experiments(b.Before) - experiments(a.Before) })
 	return d.Changes, nil
@@ -219,15 +232,15 @@ func (d *differ) moved(change Change, after *Record) error {
 			dataset.Points = append(dataset.Points, evaluate.Point{EnergyMeV: float64(p[0]), SigmaMb: float64(p[1]), UncMb: float64(p[2])})
 		}
 		if offset := evaluate.Compare(old, dataset); math.Abs(offset.Pull()) > DisagreeSigmas {
-			d.Disagreeing = append(d.Disagreeing, Disagreement{change.Title(), cause, math.Exp(offset.LogRatio), math.Abs(offset.Pull())})
+			d.Disagreeing = append(d.Disagreeing, Disagreement{change.Title(), cause, math.Exp(offset.LogRatio), math.Abs(offset.Pull()), change.Sigmas()})
 		}
 	}
 	return nil
 }
 
-// Beyond lists the curves that moved by more than so many standard deviations, or changed their kind.
+// Beyond lists the curves that moved by more than so many standard deviations or to other energies, or changed their kind.
 func (c *Changes) Beyond(sigmas float64) []Change {
 	return slices.DeleteFunc(slices.Clone(c.Changed), func(change Change) bool {
-		return change.Sigmas() <= sigmas && !change.ChangedKind()
+		return change.size() <= sigmas && !change.ChangedKind()
 	})
 }

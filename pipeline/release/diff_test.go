@@ -68,7 +68,7 @@ func TestDiff(t *testing.T) {
 		invented{"Co-58", nuclear.Independent, flat, []string{"Z0001004"}},
 		invented{"Na-22", nuclear.Cumulative, flat, []string{"Z0001005"}})
 	after := publish(t, l,
-		invented{"Be-7", nuclear.Independent, []float64{1, 0.6, 0.5, 1.1, 1, 9}, []string{"Z0001002", "Z0002002"}},
+		invented{"Be-7", nuclear.Independent, []float64{1, 0.6, 0.5, 1.1, 1, 9}, []string{"Z0001002", "Z0002002", "Z0002003"}},
 		invented{"Co-57", nuclear.Cumulative, flat, []string{"Z0001003"}},
 		invented{"Co-58m", nuclear.Independent, flat, []string{"Z0001004"}},
 		invented{"Na-22", nuclear.Cumulative, flat, []string{"Z0001005"}})
@@ -89,9 +89,17 @@ func TestDiff(t *testing.T) {
 		t.Errorf("beyond 7 sigma: %+v", kinds)
 	}
 	page := string(changes.Markdown())
-	for _, text := range []string{`Z0002002 (\<b>\|\[Invented]) added`, "was independent", "went to Ni-nat(p,x)Co-58m", "came from Ni-nat(p,x)Co-58 "} {
+	for _, text := range []string{`Z0002002, Z0002003 (\<b>\|\[Invented]) added`, "was independent", "went to Ni-nat(p,x)Co-58m", "came from Ni-nat(p,x)Co-58 "} {
 		if !strings.Contains(page, text) {
 			t.Errorf("no %q in:\n%s", text, page)
+		}
+	}
+}
+
+func TestALargeMoveIsAFactor(t *testing.T) {
+	for percent, want := range map[float64]string{-99.9: "÷1000", -50: "-50%", 2.34: "+2.3%", 1900: "×20"} {
+		if got := move(percent); got != want {
+			t.Errorf("%g%% gives %s, want %s", percent, got, want)
 		}
 	}
 }

@@ -29,14 +29,12 @@ func (c *Changes) Markdown() []byte {
 	p.table("Not compared", "Files that no longer match their manifest.", []string{"Error"},
 		rows(c.Unreadable, func(message string) []string { return []string{message} }))
 	p.table("New data that disagree",
-		fmt.Sprintf("Each lies more than %gσ from the earlier curve, counting the errors of both.", DisagreeSigmas),
-		[]string{"Evaluation", "Dataset", "Data / curve", "Off by"},
-		rows(c.Disagreeing, func(d Disagreement) []string {
-			return []string{d.Evaluation, d.String(), figure(d.Ratio), fmt.Sprintf("%.1fσ", d.Sigmas)}
-		}))
+		fmt.Sprintf("Each lies more than %gσ from the earlier curve, counting the errors of both. Where the curve\n"+
+			"has hardly moved, the fit has discounted the dataset.", DisagreeSigmas),
+		[]string{"Evaluation", "Data / curve", "Off by", "Curve moved", "Dataset"}, rows(c.Disagreeing, disagreeingRow))
 	p.table("Changed", "The shift is the largest in units of the earlier uncertainty, σ. It stays above half of that over\n"+
 		"the energies in brackets. The uncertainty is given at the same energy.",
-		[]string{"Evaluation", "Shift", "In %", "At MeV", "Uncertainty", "Also", "Cause"}, rows(c.Changed, changedRow))
+		[]string{"Evaluation", "Shift", "By", "At MeV", "Uncertainty", "Also", "Cause"}, rows(c.Changed, changedRow))
 	p.table("Withdrawn", "", []string{"Evaluation", "Grade", "Now", "Cause"}, rows(c.Withdrawn, func(w Change) []string {
 		now := "not listed"
 		if w.After != nil {
@@ -63,7 +61,7 @@ func (c *Changes) heading(p *page) {
 	}
 	fmt.Fprintf(p, "Evaluations: %s.\n", c.Summary())
 	if len(c.Changed) > 0 {
-		fmt.Fprintf(p, "Moved by more than 1σ, or changed in kind: %d.\n", len(c.Beyond(1)))
+		fmt.Fprintf(p, "Moved by more than 1σ, or to other energies, or changed in kind: %d.\n", len(c.Beyond(1)))
 	}
 	if c.Reworded > 0 {
 		fmt.Fprintf(p, "Changed in their text alone: %d.\n", c.Reworded)
@@ -87,6 +85,28 @@ func (c *Changes) contested() int {
 	return len(evaluations)
 }
 
+func disagreeingRow(d Disagreement) []string {
+	dataset := d.String()
+	// EXFOR's units of area step by 1000.
+	if steps := math.Log10(d.Ratio) / 3; math.Round(steps) != 0 && math.Abs(steps-math.Round(steps)) < 1.0/6 {
+		dataset += "; a wrong unit, here or in the earlier data?"
+	}
+	return []string{d.Evaluation, figure(d.Ratio), fmt.Sprintf("%.1fσ", d.Sigmas), fmt.Sprintf("%.1fσ", d.CurveSigmas), dataset}
+}
+
+// move gives a change in percent, or as a factor where percent would hide its size.
+func move(percent float64) string {
+	switch factor := 1 + percent/100; {
+	case factor >= 10:
+		return "×" + figure(factor)
+	case factor <= 0.1:
+		return "÷" + figure(1/factor)
+	case math.Abs(percent) >= 10:
+		return fmt.Sprintf("%+.0f%%", percent)
+	}
+	return fmt.Sprintf("%+.1f%%", percent)
+}
+
 func changedRow(c Change) []string {
 	var also []string
 	if c.ChangedKind() {
@@ -100,26 +120,45 @@ func changedRow(c Change) []string {
 	}
 	row := []string{c.Title(), "", "", "no overlap", "", strings.Join(also, "; "), c.Why()}
 	if s := c.Shift; s != nil {
-		row[1], row[2] = fmt.Sprintf("%.1fσ", s.Sigmas), fmt.Sprintf("%+.1f%%", s.Percent)
-		if math.Abs(s.Percent) >= 10 {
-			row[2] = fmt.Sprintf("%+.0f%%", s.Percent)
-		}
+		row[1], row[2] = fmt.Sprintf("%.1fσ", s.Sigmas), move(s.Percent)
 		row[3] = figure(s.AtMeV) + " (" + span(s.FromMeV, s.ToMeV) + ")"
 		row[4] = percent(s.SDBefore) + " → " + percent(s.SDAfter)
 	}
 	return row
 }
 
-// Why gives the first few causes in words.
+// Why gives the first few causes in words. Datasets of one entry that fared alike are named together.
 func (c Change) Why() string {
-	var words []string
-	for _, cause := range c.Causes[:min(len(c.Causes), maxCauses)] {
-		words = append(words, cause.String())
+	var groups [][]Cause
+	for _, cause := range c.Causes {
+		alike := func(group []Cause) bool {
+			other := group[0]
+			other.Dataset = cause.Dataset
+			return other == cause && cause.Entry != ""
+		}
+		if i := slices.IndexFunc(groups, alike); i >= 0 {
+			groups[i] = append(groups[i], cause)
+		} else {
+			groups = append(groups, []Cause{cause})
+		}
 	}
-	if more := len(c.Causes) - maxCauses; more > 0 {
+	return few(groups, "; ", func(group []Cause) string {
+		together := group[0]
+		together.Dataset = few(group, ", ", func(cause Cause) string { return cause.Dataset })
+		return together.String()
+	})
+}
+
+// few joins the words for the first items, and counts the rest.
+func few[T any](items []T, separator string, word func(T) string) string {
+	var words []string
+	for _, item := range items[:min(len(items), maxCauses)] {
+		words = append(words, word(item))
+	}
+	if more := len(items) - maxCauses; more > 0 {
 		words = append(words, fmt.Sprintf("and %d more", more))
 	}
-	return strings.Join(words, "; ")
+	return strings.Join(words, separator)
 }
 
 // byEntry counts the evaluations that each entry had a hand in.

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -84,16 +83,19 @@ func (r *Release) path(file string) string { return filepath.Join(r.Dir, filepat
 
 // read gives one of the manifest's files. A release may come from anyone, so its paths can't lead outside it.
 func (r *Release) read(file string) ([]byte, error) {
-	f, err := os.OpenInRoot(r.Dir, filepath.FromSlash(file))
+	root, err := os.OpenRoot(r.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	data, err := root.ReadFile(filepath.FromSlash(file))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.Dir, err)
 	}
-	defer f.Close()
-	data, err := io.ReadAll(f)
-	if err == nil && Checksum(data) != r.Files[file] {
-		err = fmt.Errorf("%s %w", r.path(file), errAltered)
+	if Checksum(data) != r.Files[file] {
+		return nil, fmt.Errorf("%s %w", r.path(file), errAltered)
 	}
-	return data, err
+	return data, nil
 }
 
 var errAltered = errors.New("has been altered: it doesn't match its checksum in " + manifestFile)
