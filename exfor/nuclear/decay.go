@@ -12,25 +12,26 @@ const (
 
 // Parents lists the other nuclides that decay into n, in any number of steps and
 // soon enough to be counted with it. No parent is heavier than maxA. The tables
-// don't say which state a decay feeds, so the states of n share their parents.
+// don't say which state a decay feeds, so it counts for each that it has the energy to reach.
 func (n Nuclide) Parents(maxA int) []Nuclide {
 	waitS := max(longestWaitS, min(n.HalfLifeS(), 1e3*longestWaitS))
 	family := []Nuclide{n.Whole()}
-	consider := func(z, a int, share func(*level) float32) {
-		parent := Nuclide{Z: z, A: a}
-		if a > maxA || slices.Contains(family, parent) {
-			return
-		}
-		if slices.ContainsFunc(states(z, a), func(l level) bool { return share(&l) >= faintestBranch && l.halfLifeS < waitS }) {
-			family = append(family, parent)
-		}
-	}
 	for i := 0; i < len(family); i++ {
+		consider := func(z, a int, emitted Nuclide, share func(*level) float32) {
+			parent := Nuclide{Z: z, A: a}
+			feeds := func(l level) bool {
+				outOfReach := i == 0 && n.State > Ground && l.excessKeV/1e3 < n.excessMeV()+emitted.excessMeV()
+				return share(&l) >= faintestBranch && l.halfLifeS < waitS && !outOfReach
+			}
+			if a <= maxA && !slices.Contains(family, parent) && slices.ContainsFunc(states(z, a), feeds) {
+				family = append(family, parent)
+			}
+		}
 		z, a := family[i].Z, family[i].A
-		consider(z+1, a, func(l *level) float32 { return l.betaPlus })
-		consider(z-1, a, func(l *level) float32 { return l.betaMinus - l.betaNeutron })
-		consider(z-1, a+1, func(l *level) float32 { return l.betaNeutron })
-		consider(z+2, a+4, func(l *level) float32 { return l.alpha })
+		consider(z+1, a, Nuclide{}, func(l *level) float32 { return l.betaPlus })
+		consider(z-1, a, Nuclide{}, func(l *level) float32 { return l.betaMinus - l.betaNeutron })
+		consider(z-1, a+1, Neutron.Nuclide(), func(l *level) float32 { return l.betaNeutron })
+		consider(z+2, a+4, Alpha.Nuclide(), func(l *level) float32 { return l.alpha })
 	}
 	return family[1:]
 }

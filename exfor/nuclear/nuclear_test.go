@@ -134,6 +134,7 @@ func TestFeeding(t *testing.T) {
 		{"57Ni", "57Co", true}, {"57Cu", "57Co", true}, {"58Ni", "58Co", false}, {"99Mo", "99mTc", true},
 		{"44Ti", "44Sc", false}, {"211At", "207Bi", true}, {"58mCo", "58gCo", true}, {"58gCo", "58mCo", false},
 		{"26mAl", "26gAl", false}, {"58mCo", "58Co", false},
+		{"204Tl", "204gPb", true}, {"204Tl", "204mPb", false}, {"204Bi", "204mPb", true},
 	} {
 		if got := Feeds(nuclide(t, c.parent), nuclide(t, c.product)); got != c.want {
 			t.Errorf("Feeds(%s, %s) = %v", c.parent, c.product, got)
@@ -153,7 +154,8 @@ func TestFeeding(t *testing.T) {
 func TestSpellings(t *testing.T) {
 	for want, texts := range map[string][]string{
 		"Ni-nat(p,x)Be-7":      {"natNi(p,X)7Be", "28-NI-0(P,X)4-BE-7", " ni ( p , x ) be7 ", "NATNI(P,X)7BE"},
-		"Mo-100(p,2n)Tc-99m":   {"100Mo(p,2n)99mTc", "100mo(p,n+n)99MTC", "42-MO-100(P,2N)43-TC-99-M1", "Mo100(p,2n)99Tcm"},
+		"Mo-100(p,2n)Tc-99m":   {"100Mo(p,2n)99mTc", "100mo(p,n+n)99MTC", "42-MO-100(P,2N)43-TC-99-M1", "Mo100(p,2n)99Tcm", "¹⁰⁰Mo(p,2n)⁹⁹ᵐTc"},
+		"Cu-nat(p,x)Zn-62":     {"natCu(p,xn)62Zn", "ⁿᵃᵗCu(p,x)⁶²Zn"},
 		"Fe-56(p,x)Mn-54":      {"56fe(p,x)54mn"},
 		"O-18(d,x)N-16m":       {"18O(d,x)16mN"},
 		"Al-27(h,x)Mg-28":      {"natAl(3He,x)28Mg", "13-AL-27(HE3,X)12-MG-28"},
@@ -166,7 +168,7 @@ func TestSpellings(t *testing.T) {
 		"U-238(p,x)Mo-99":      {"92-U-238(P,F)42-MO-99"},
 		"Fe-56(n,el)":          {"26-FE-56(N,EL)26-FE-56"},
 		"Fe-56(n,inl)":         {"56Fe(n,n')", "56Fe(n,inl)56Fe"},
-		"In-115(n,inl)In-115m": {"115In(n,n')115mIn", "115In(n,n)115mIn"},
+		"In-115(n,inl)In-115m": {"115In(n,n')115mIn", "115In(n,n′)115mIn", "115In(n,n)115mIn"},
 		"Hf-nat(a,x)Hf-178m2":  {"natHf(α,x)178m2Hf"},
 		"Ni-nat(p,x)*":         {"natNi(p,X)*", "natNi(p,x)"},
 		"*(*,*)*":              {"*"},
@@ -181,6 +183,7 @@ func TestSpellings(t *testing.T) {
 	for _, text := range []string{
 		"", "Ni", "natNi(p)7Be", "natXx(p,x)7Be", "natNi(q,x)7Be", "natNi(p,q)7Be", "natNi(p,x)Be", "27-NI-0(P,X)4-BE-7",
 		"58Ni(n,p)57Co", "58mCo(n,g)", "56Fe(n,tot)55Fe", "56Fe(n,n)", "natNi(p,x)7Be(", "natNi(p,x)2Be", "natNi(p,0n)",
+		"natCu(p,xn)58Co", "natCu(p,xn)",
 	} {
 		if p, err := ParsePattern(text); err == nil {
 			t.Errorf("%q reads as %v", text, p)

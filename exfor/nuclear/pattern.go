@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A Pattern is a reaction in which any part may be left open. With no open
@@ -95,7 +97,8 @@ func ParseReaction(text string) (Reaction, error) {
 // (Co-*) or for any state (Co-58*). A product that follows from the channel may
 // be left out, as in 197Au(n,g).
 func ParsePattern(text string) (Pattern, error) {
-	p, err := parsePattern(strings.ToLower(strings.Join(strings.Fields(text), "")))
+	plain := strings.NewReplacer("′", "'", "’", "'").Replace(norm.NFKC.String(text)) // as pasted from a paper: ⁹⁹ᵐTc
+	p, err := parsePattern(strings.ToLower(strings.Join(strings.Fields(plain), "")))
 	if err != nil {
 		return Pattern{}, fmt.Errorf("reaction %q: %w", text, err)
 	}
@@ -129,6 +132,8 @@ func parsePattern(text string) (p Pattern, err error) {
 	}
 	if scattered, primed := strings.CutSuffix(channel, "'"); primed && scattered == projectile {
 		p.Channel = Inelastic
+	} else if channel == "xn" {
+		p.Channel = Production
 	} else if channel != "*" {
 		if p.Channel, ok = ParseChannel(channel); !ok {
 			return p, fmt.Errorf("the channel %q is not x, f, tot, el, inl, non, abs, sct, g or particles such as 2n+p", channel)
@@ -141,6 +146,9 @@ func parsePattern(text string) (p Pattern, err error) {
 		if p.Product.A == 0 && !p.openProduct.a {
 			return p, fmt.Errorf("the product needs a mass number; %s-* takes any", p.Product.Symbol())
 		}
+	}
+	if channel == "xn" && (!p.OneMaterial() || p.Product.Z != p.compound(p.Target).Z) {
+		return p, errors.New("xn needs a target, and a product that only neutrons leave; x takes any route")
 	}
 	return p, p.settleProduct()
 }
