@@ -19,6 +19,15 @@ var (
 
 const percent = "PER-CENT"
 
+// A unit has its factors to mb and MeV, which are zero where it is no area or
+// energy. They are looked up once for a column, not for each of millions of rows.
+type unit struct {
+	name        string
+	toMb, toMeV float64
+}
+
+func unitNamed(name string) unit { return unit{name, areaUnits[name], energyUnits[name]} }
+
 // modifierReasons says why a value with this SF8 is no absolute cross section at one energy.
 var modifierReasons = map[string]string{
 	"MXW": "averaged over a thermal spectrum", "SPA": "averaged over a spectrum", "FIS": "averaged over a fission spectrum",

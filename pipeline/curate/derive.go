@@ -78,12 +78,12 @@ func (s source) derive(base Measurement) []Measurement {
 		return nil
 	}
 	s.describe(&base)
-	decays := s.decays()
+	decays, countsDecays := s.decays(), s.countsDecays(base.Methods)
 
 	var all []Measurement
 	for _, t := range terms {
 		for _, m := range s.measure(base, t) {
-			s.describeProduct(&m, decays)
+			describeProduct(&m, decays, countsDecays)
 			all = append(all, m)
 		}
 	}

@@ -74,6 +74,8 @@ func TestEnergies(t *testing.T) {
 		{nickel, "EN-MIN|EN-MAX", "MEV|MEV", "29|31", 30, 1},
 		{nickel, "MOM", "GEV/C", "1", 432.82, 0},
 		{"6-C-12(A,N)8-O-15,,SIG", "EN-CM|EN-CM-ERR", "MEV|KEV", "12|30", 16.009, 0.040007},
+		{"6-C-12(A,N)8-O-15,,SIG", "EN-CM|EN-ERR", "MEV|KEV", "12|30", 16.009, 0.040007},
+		{"6-C-12(A,N)8-O-15,,SIG", "EN-CM|EN-RSL-FW", "MEV|KEV", "12|60", 16.009, 0.040007},
 		{"13-AL-27(A,X)4-BE-7,,SIG", "EN", "MEV/A", "230", 920, 0},
 		{"79-AU-197(N,G)79-AU-198,,SIG", "WVE-LN", "ANGSTROM", "1.798", 2.5304e-8, 0},
 		{inverse, "EN", "MEV/A", "400", 400, 0},
@@ -109,6 +111,10 @@ func TestUncertainties(t *testing.T) {
 		{"ERR-S|MONIT|MONIT-ERR", "MB|B|MB", "3|0.5|10", nil, 5, 4},
 		{"MONIT|MONIT-ERR|ERR-DIG|ERR-HL", "MB|MB|MB|" + pc, "50|1|1|1", nil, 0, 0},
 		{"ERR-S", "MB", "3", []string{"ERR-1,1.,3.", "ERR-S,,50."}, 5, 4},
+		{"ERR-S", "MB", "6", []string{"ERR-T,4.,6."}, 10, 8},
+		{"ERR-S", "MB", "40", []string{"ERR-T,4.,6."}, 40, 0},
+		{"DATA-ERR", "MB", "40", []string{"ERR-T,,5."}, 40, 0},
+		{"ERR-S|ERR-1", "MB|MB", "40|30", []string{"DATA-ERR,,5."}, 50, 30},
 	} {
 		var bib []string
 		for _, code := range c.analysis {
@@ -193,6 +199,16 @@ func TestHalfLifeAgainstLabel(t *testing.T) {
 		m := deriveOne("79-AU-197(N,2N)79-AU-196-M,,SIG", onePoint, "DECAY-DATA "+decay)[0]
 		if slices.Contains(m.Flags, flagHalfLife) != odd {
 			t.Errorf("%s: flags %q", decay, m.Flags)
+		}
+	}
+}
+
+func TestATotalCountedOnlyThroughAnIsomer(t *testing.T) {
+	const isomer, ground = "DECAY-DATA 52-TE-119-M,4.7D", "DECAY-DATA 52-TE-119-G,16.HR"
+	for _, bib := range [][]string{{isomer}, {isomer, ground}, {ground}} {
+		m := deriveOne("51-SB-121(P,3N)52-TE-119,,SIG", onePoint, bib...)[0]
+		if slices.Contains(m.Flags, flagHalfLife) == slices.Contains(bib, ground) {
+			t.Errorf("%q: flags %q", bib, m.Flags)
 		}
 	}
 }

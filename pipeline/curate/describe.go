@@ -90,37 +90,60 @@ func (s source) decays() []decay {
 	return all
 }
 
+// countsDecays reports whether the methods or detectors are those of activation.
+func (s source) countsDecays(methods []string) bool {
+	detected := s.words("PART-DET")
+	// Old entries give a stack of foils and a counter as their only sign of activation.
+	stack := slices.Contains(methods, "STTA") && detected == nil &&
+		!slices.ContainsFunc(s.words("DETECTOR"), func(code string) bool { return !slices.Contains(decayDetectors, code) })
+	return stack || anyOf(methods, decayMethods) || anyOf(detected, decayRadiations)
+}
+
+func anyOf(codes, wanted []string) bool {
+	return slices.ContainsFunc(codes, func(code string) bool { return slices.Contains(wanted, code) })
+}
+
 // describeProduct decides whether the product itself was counted, and checks its half-life.
-func (s source) describeProduct(m *Measurement, decays []decay) {
+func describeProduct(m *Measurement, decays []decay, countsDecays bool) {
 	product := m.Reaction.Product
 	if !m.Reaction.HasProduct() {
 		return
 	}
-	var halfLivesS []float64
 	for _, d := range decays {
-		if d.nuclide.A != product.A {
-			continue
-		}
-		m.Decay = append(m.Decay, d.code)
-		if d.labelled && d.nuclide == product && d.halfLifeS > 0 {
-			halfLivesS = append(halfLivesS, d.halfLifeS)
+		if d.nuclide.A == product.A {
+			m.Decay = append(m.Decay, d.code)
 		}
 	}
-	if len(halfLivesS) > 0 && !slices.ContainsFunc(halfLivesS, func(s float64) bool { return fitsLabel(product, s) }) {
-		m.OddHalfLifeS = halfLivesS[0]
+	if oddS := oddHalfLifeS(product, decays); oddS > 0 && m.Excluded == "" {
+		m.OddHalfLifeS = oddS
 		m.flag(flagHalfLife)
 	}
-
-	anyOf := func(codes, wanted []string) bool {
-		return slices.ContainsFunc(codes, func(code string) bool { return slices.Contains(wanted, code) })
-	}
-	detected := s.words("PART-DET")
-	// Old entries give a stack of foils and a counter as their only sign of activation.
-	stack := slices.Contains(m.Methods, "STTA") && detected == nil &&
-		!slices.ContainsFunc(s.words("DETECTOR"), func(code string) bool { return !slices.Contains(decayDetectors, code) })
-	byDecay := stack || m.Decay != nil || product.State != nuclear.AllStates || anyOf(m.Methods, decayMethods) || anyOf(detected, decayRadiations)
+	byDecay := countsDecays || m.Decay != nil || product.State != nuclear.AllStates
 	m.CountsProduct = m.Reaction.Channel == nuclear.Fission || anyOf(m.Methods, massMethods) ||
 		byDecay && !product.Stable() && product.HalfLifeS() > 1e-3
+}
+
+// oddHalfLifeS gives a compiled half-life that contradicts the product's label, or zero.
+// That of an isomer contradicts a total if no other state was counted.
+func oddHalfLifeS(product nuclear.Nuclide, decays []decay) float64 {
+	var oddS, isomerS float64
+	onlyIsomers := product.State == nuclear.AllStates
+	for _, d := range decays {
+		if d.nuclide.Whole() != product.Whole() {
+			continue
+		}
+		if d.labelled && d.nuclide == product && d.halfLifeS > 0 {
+			if fitsLabel(product, d.halfLifeS) {
+				return 0
+			}
+			oddS = cmp.Or(oddS, d.halfLifeS)
+		}
+		onlyIsomers, isomerS = onlyIsomers && d.nuclide.State > nuclear.Ground, cmp.Or(isomerS, d.halfLifeS)
+	}
+	if onlyIsomers {
+		return isomerS
+	}
+	return oddS
 }
 
 // fitsLabel reports whether a half-life is within a factor of two of the state's,

@@ -2,12 +2,21 @@ package curate
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"slices"
 	"strings"
+
+	"github.com/x4eval/x4eval/evaluate"
 )
 
 // A pair is a point's energy and value, rounded so that a change of units doesn't hide a copy.
-type pair struct{ meV, mb float32 }
+// It is one word, which a map finds several times faster than two floats.
+type pair uint64
+
+func pairOf(p evaluate.Point) pair {
+	return pair(math.Float32bits(float32(p.EnergyMeV)))<<32 | pair(math.Float32bits(float32(p.SigmaMb)))
+}
 
 // dropDuplicates uses a measurement that was compiled twice only once. It keeps
 // the copy with more points, then the later one. With keepCopies it only flags them.
@@ -19,28 +28,24 @@ func dropDuplicates(used []*Dataset, keepCopies bool) {
 	slices.SortStableFunc(used, func(a, b *Dataset) int {
 		return cmp.Or(len(b.Points)-len(a.Points), b.recency()-a.recency(), strings.Compare(b.ID(), a.ID()))
 	})
-	pairAt := func(d *Dataset, i int) pair {
-		return pair{float32(d.Points[i].EnergyMeV), float32(d.Points[i].SigmaMb)}
+	points := 0
+	for _, d := range used {
+		points += len(d.Points)
 	}
-	holder := map[pair]int{} // the first dataset that has it
+	holder := make(map[pair]int, points) // the first dataset that has it
 	for index, d := range used {
 		shared, values := map[int]int{}, 0
-		for i, p := range d.Points {
+		for _, p := range d.Points {
 			if p.SigmaMb == 0 {
 				continue
 			}
 			values++
-			if other, ok := holder[pairAt(d, i)]; ok {
+			if other, ok := holder[pairOf(p)]; ok {
 				shared[other]++
 			}
 		}
-		for _, other := range slices.Sorted(func(yield func(int) bool) {
-			for other, count := range shared {
-				if d.copies(used[other], count, values) && !yield(other) {
-					return
-				}
-			}
-		}) {
+		maps.DeleteFunc(shared, func(other, count int) bool { return !d.copies(used[other], count, values) })
+		for _, other := range slices.Sorted(maps.Keys(shared)) {
 			d.flag("duplicate")
 			reason := "a copy of " + used[other].ID()
 			switch {
@@ -50,7 +55,7 @@ func dropDuplicates(used []*Dataset, keepCopies bool) {
 				d.leaveOut(optIn(reason, Duplicates))
 			default:
 				d.keep(func(i int) bool {
-					first, ok := holder[pairAt(d, i)]
+					first, ok := holder[pairOf(d.Points[i])]
 					return !ok || first != other
 				}, optIn(reason, Duplicates))
 			}
@@ -58,9 +63,9 @@ func dropDuplicates(used []*Dataset, keepCopies bool) {
 		if d.out || index == len(used)-1 {
 			continue
 		}
-		for i := range d.Points {
-			if _, ok := holder[pairAt(d, i)]; !ok {
-				holder[pairAt(d, i)] = index
+		for _, p := range d.Points {
+			if _, ok := holder[pairOf(p)]; !ok {
+				holder[pairOf(p)] = index
 			}
 		}
 	}

@@ -39,31 +39,31 @@ func (t *term) collision() collision {
 
 // A frame gives the projectile's energy for a value under one family of
 // headings, or zero for a unit that it can't have.
-type frame func(c collision, value float64, unit string) float64
+type frame func(c collision, value float64, u unit) float64
 
 // laboratory keeps the beam's speed when the roles are swapped.
-func laboratory(c collision, value float64, unit string) float64 {
-	if toMeV, ok := energyUnits[unit]; ok {
+func laboratory(c collision, value float64, u unit) float64 {
+	if toMeV := u.toMeV; toMeV > 0 {
 		if c.beamMeV != c.projectileMeV {
 			toMeV *= c.projectileMeV / c.beamMeV
 		}
 		return value * toMeV
 	}
-	if unit == "ANGSTROM" && c.neutron {
+	if u.name == "ANGSTROM" && c.neutron {
 		return neutronMeVAngstrom2 / (value * value)
 	}
-	return value * perNucleonUnits[unit] * c.nucleons
+	return value * perNucleonUnits[u.name] * c.nucleons
 }
 
 // centreOfMass follows from s = (m + M + E_cm)² = (m + M)² + 2M·E.
-func centreOfMass(c collision, value float64, unit string) float64 {
-	e := value * energyUnits[unit]
+func centreOfMass(c collision, value float64, u unit) float64 {
+	e := value * u.toMeV
 	return e * (c.projectileMeV + c.targetMeV + e/2) / c.targetMeV
 }
 
-func momentum(c collision, value float64, unit string) float64 {
-	p := value * momentumUnits[unit]
-	return laboratory(c, p*p/(math.Hypot(p, c.beamMeV)+c.beamMeV), "MEV")
+func momentum(c collision, value float64, u unit) float64 {
+	p := value * momentumUnits[u.name]
+	return laboratory(c, p*p/(math.Hypot(p, c.beamMeV)+c.beamMeV), unit{toMeV: 1})
 }
 
 // An energyField is one way for a table to give the energy.
@@ -100,18 +100,27 @@ func (s *sheet) energyFields() []energyField {
 		if f.value == nil || way.top != "" && f.top == nil {
 			continue
 		}
-		for _, suffix := range [...]string{"-ERR", "-ERR1", "-ERR2"} {
-			if e := s.asymmetric(way.family + suffix); e.present() {
-				f.errors = append(f.errors, e)
-			}
+		// Compilers nearly always give the width of an EN-CM under the headings of EN.
+		if !f.findWidths(s, way.family) && way.family == "EN-CM" && s.field("EN") == nil {
+			f.findWidths(s, "EN")
 		}
-		if f.spread = s.asymmetric(way.family + "-RSL-HW"); !f.spread.present() {
-			f.spread = s.asymmetric(way.family + "-RSL")
-		}
-		f.full = s.asymmetric(way.family + "-RSL-FW")
 		found = append(found, f)
 	}
 	return found
+}
+
+// findWidths takes the errors and spreads under a family of headings, and reports whether there are any.
+func (f *energyField) findWidths(s *sheet, family string) bool {
+	for _, suffix := range [...]string{"-ERR", "-ERR1", "-ERR2"} {
+		if e := s.asymmetric(family + suffix); e.present() {
+			f.errors = append(f.errors, e)
+		}
+	}
+	if f.spread = s.asymmetric(family + "-RSL-HW"); !f.spread.present() {
+		f.spread = s.asymmetric(family + "-RSL")
+	}
+	f.full = s.asymmetric(family + "-RSL-FW")
+	return f.errors != nil || f.spread.present() || f.full.present()
 }
 
 // An energy is that of one row.
@@ -131,7 +140,7 @@ func (s *sheet) energy(c collision, row int) (e energy, skip string) {
 		}
 		e = energy{meV: f.frame(c, value.value, value.unit), approximate: f.approximate, flag: f.flag}
 		if !(f.frame(c, 1, value.unit) > 0) || top.ok && !(f.frame(c, 1, top.unit) > 0) {
-			return e, "the energy's unit is unknown (" + cmp.Or(top.unit, value.unit) + ")"
+			return e, "the energy's unit is unknown (" + cmp.Or(top.unit.name, value.unit.name) + ")"
 		}
 		if top.ok {
 			other := f.frame(c, top.value, top.unit)
@@ -154,13 +163,13 @@ func (s *sheet) energy(c collision, row int) (e energy, skip string) {
 // readUncertainty takes the energy's error. Where there is none, half the beam's width stands in for it.
 func (f *energyField) readUncertainty(e *energy, c collision, value cell, row int) {
 	toMeV := func(width cell) float64 {
-		switch width.unit {
+		switch width.unit.name {
 		case percent:
 			return math.Abs(f.frame(c, value.value*(1+width.value/100), value.unit) - e.meV)
-		case value.unit:
+		case value.unit.name:
 			return math.Abs(f.frame(c, value.value+width.value, value.unit) - e.meV)
 		}
-		if width.unit == "ANGSTROM" || momentumUnits[width.unit] > 0 {
+		if width.unit.name == "ANGSTROM" || momentumUnits[width.unit.name] > 0 {
 			return 0 // not linear, so of no use beside another unit
 		}
 		return f.frame(c, width.value, width.unit)

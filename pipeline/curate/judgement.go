@@ -1,7 +1,6 @@
 package curate
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -43,6 +42,44 @@ func (m *Measurement) Is(id string) bool {
 	return strings.EqualFold(id, m.Entry) || strings.EqualFold(id, m.Subentry) || strings.EqualFold(id, table) ||
 		m.Pointer != "" && strings.EqualFold(id, m.ID())
 }
+
+// admit leaves out a dataset of a kind that is off by default.
+func (j judgement) admit(d *Dataset, candidates []Dataset) {
+	if d.Excluded != "" {
+		d.leaveOut(d.Excluded)
+	}
+	if !j.includes(Approximate) && d.Approximate != nil {
+		approximate := d.Approximate
+		d.keep(func(i int) bool {
+			_, found := slices.BinarySearch(approximate, i)
+			return !found
+		}, optIn("the energy or the value is approximate", Approximate))
+	}
+	for _, kind := range d.Needs {
+		switch {
+		case kind == Superseded && d.Successor != "":
+			j.require(d, kind, "superseded by "+d.Successor)
+		case kind == Superseded:
+			j.require(d, kind, "superseded or withdrawn")
+		case kind == Derived:
+			j.require(d, kind, "derived from other data, not measured directly")
+		default:
+			j.require(d, kind, "an average, or of approximate energy or value")
+		}
+	}
+	if d.Successor != "" && slices.ContainsFunc(candidates, func(c Dataset) bool { return c.Subentry == d.Successor && c.Excluded == "" }) {
+		j.require(d, Superseded, "its normalisation is out of date; "+d.Successor+" replaces it")
+	}
+}
+
+// require leaves the dataset out unless the user includes its kind.
+func (j judgement) require(d *Dataset, kind Kind, reason string) {
+	if !j.includes(kind) {
+		d.leaveOut(optIn(reason, kind))
+	}
+}
+
+func optIn(reason string, kind Kind) string { return reason + " (--include " + string(kind) + ")" }
 
 // filter leaves out the dataset, or the points, that the user doesn't want.
 // What narrows the library down doesn't touch the user's own tables.
@@ -87,7 +124,7 @@ func (j judgement) adjust(d *Dataset) {
 			if !d.Own && d.Is(c.id) && d.Reaction.Projectile == c.projectile {
 				d.Factor *= c.factor
 				d.flag(flagCorrected)
-				d.note(fmt.Sprintf("corrected by a factor of %g: %s", c.factor, c.source))
+				d.note("corrected for a documented error: " + c.source)
 			}
 		}
 	}
@@ -96,7 +133,7 @@ func (j judgement) adjust(d *Dataset) {
 		if scale, ok := mostSpecific(o.Scale, d); ok && !scaled {
 			scaled, d.Factor = true, d.Factor*scale
 			d.flag("scaled")
-			d.note(o.because(fmt.Sprintf("scaled by %g", scale)))
+			d.note(o.because("renormalised by the user"))
 		}
 		if u, ok := mostSpecific(o.SetUnc, d); ok && !d.trusted {
 			d.trusted = true

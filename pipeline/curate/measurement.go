@@ -14,7 +14,7 @@ import (
 )
 
 // Version changes whenever an entry would give other measurements than before.
-const Version = 2
+const Version = 3
 
 // A Measurement is what one dataset says about one product.
 type Measurement struct {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/x4eval/x4eval/evaluate"
 	"github.com/x4eval/x4eval/exfor/nuclear"
 )
 
@@ -69,44 +70,6 @@ func (m *Measurement) fedGround() bool {
 		(m.Feeding == WithIsomer || m.Feeding == "" && m.Branch.cumulative() && product.FedByIsomer())
 }
 
-// admit leaves out a dataset of a kind that is off by default.
-func (j judgement) admit(d *Dataset, candidates []Dataset) {
-	if d.Excluded != "" {
-		d.leaveOut(d.Excluded)
-	}
-	if !j.includes(Approximate) && d.Approximate != nil {
-		approximate := d.Approximate
-		d.keep(func(i int) bool {
-			_, found := slices.BinarySearch(approximate, i)
-			return !found
-		}, optIn("the energy or the value is approximate", Approximate))
-	}
-	for _, kind := range d.Needs {
-		switch {
-		case kind == Superseded && d.Successor != "":
-			j.require(d, kind, "superseded by "+d.Successor)
-		case kind == Superseded:
-			j.require(d, kind, "superseded or withdrawn")
-		case kind == Derived:
-			j.require(d, kind, "derived from other data, not measured directly")
-		default:
-			j.require(d, kind, "an average, or of approximate energy or value")
-		}
-	}
-	if d.Successor != "" && slices.ContainsFunc(candidates, func(c Dataset) bool { return c.Subentry == d.Successor && c.Excluded == "" }) {
-		j.require(d, Superseded, "its normalisation is out of date; "+d.Successor+" replaces it")
-	}
-}
-
-// require leaves the dataset out unless the user includes its kind.
-func (j judgement) require(d *Dataset, kind Kind, reason string) {
-	if !j.includes(kind) {
-		d.leaveOut(optIn(reason, kind))
-	}
-}
-
-func optIn(reason string, kind Kind) string { return fmt.Sprintf("%s (--include %s)", reason, kind) }
-
 // matchState applies the rules on feeding by isomers.
 func (j judgement) matchState(d *Dataset, want nuclear.Nuclide) {
 	coded := d.Reaction.Product
@@ -148,13 +111,11 @@ func (d *Dataset) addCorrelated(fraction float64) {
 	if fraction < 1e-3 {
 		return
 	}
-	d.Points = slices.Clone(d.Points)
-	for i, p := range d.Points {
+	d.change(func(p *evaluate.Point) {
 		if p.UncMb > 0 {
-			d.Points[i].UncMb = math.Hypot(p.UncMb, fraction*p.SigmaMb)
-			d.Points[i].UncCorrMb = math.Hypot(p.UncCorrMb, fraction*p.SigmaMb)
+			p.UncMb, p.UncCorrMb = math.Hypot(p.UncMb, fraction*p.SigmaMb), math.Hypot(p.UncCorrMb, fraction*p.SigmaMb)
 		}
-	}
+	})
 	d.note(fmt.Sprintf("a correlated error of %.1f%% stands for the isomer's other decays", 100*fraction))
 }
 

@@ -145,7 +145,7 @@ func (s *Selection) describeChannels() []string {
 	var sentences []string
 	for _, channel := range slices.Sorted(maps.Keys(counts)) {
 		sentences = append(sentences,
-			fmt.Sprintf("Pooled %s coded as (%s,%s), %s.", Counted(counts[channel], "dataset"), s.Reaction.Projectile, channel, why))
+			fmt.Sprintf("Includes %s coded as (%s,%s), %s.", Counted(counts[channel], "dataset"), s.Reaction.Projectile, channel, why))
 	}
 	return sentences
 }
@@ -154,8 +154,8 @@ func (s *Selection) describeChannels() []string {
 func (s *Selection) describeFlags() []string {
 	var sentences []string
 	for _, f := range [...]struct{ flag, sentence string }{
-		{string(Partial), "Pooled on request, although other routes are open: %s."},
-		{string(IsomerFed), "Pooled, though counted with feeding from an isomer: %s."},
+		{string(Partial), "Included on request, although other routes are open: %s."},
+		{string(IsomerFed), "Included, though counted with feeding from an isomer: %s."},
 		{flagAllRoutes, "Coded with this channel, but they counted the product where other routes are open too: %s."},
 		{flagHalfLife, "The compiled half-life contradicts the product's label in %s."},
 		{flagOutdated, "The compiler calls the normalisation out of date in %s."},

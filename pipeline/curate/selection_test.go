@@ -268,6 +268,16 @@ func TestRulesFollowTheData(t *testing.T) {
 	}
 }
 
+func TestASubentryMayBeWrittenWithADot(t *testing.T) {
+	var o Options
+	if err := errors.Join(o.Set("exclude", "Z0001.002,Z0001002.1,run12.old"), o.Set("scale", "Z0002.003=2")); err != nil {
+		t.Fatal(err)
+	}
+	if want := []string{"Z0001002", "Z0001002.1", "Z0002003", "run12.old"}; !slices.Equal(o.IDs(), want) {
+		t.Errorf("got %q, want %q", o.IDs(), want)
+	}
+}
+
 func TestOptionsRefuse(t *testing.T) {
 	for _, setting := range []string{
 		"emin=-1", "emin=3 furlongs", "emin=nan", "emin=25meV", "emax=0", "since=95", "yield=total", "include=all", "entry=,",

@@ -23,7 +23,8 @@ type sheet struct {
 }
 
 type column struct {
-	exfor.Column
+	heading  string
+	unit     unit
 	table    *exfor.Table
 	index    int
 	constant bool
@@ -35,7 +36,7 @@ type field []column
 // A cell is one number with its unit.
 type cell struct {
 	value float64
-	unit  string
+	unit  unit
 	ok    bool
 }
 
@@ -46,7 +47,7 @@ func (f field) at(row int) cell {
 			r = 0
 		}
 		if value, ok := c.table.At(r, c.index); ok {
-			return cell{value, c.Unit, true}
+			return cell{value, c.unit, true}
 		}
 	}
 	return cell{}
@@ -60,7 +61,7 @@ func (s source) sheet() *sheet {
 		}
 		for i, c := range slices.Backward(table.Columns) {
 			if c.Pointer == "" || c.Pointer == s.pointer {
-				sh.columns = append(sh.columns, column{c, table, i, table != s.sub.Data})
+				sh.columns = append(sh.columns, column{c.Heading, unitNamed(c.Unit), table, i, table != s.sub.Data})
 			}
 		}
 	}
@@ -75,7 +76,7 @@ func (s *sheet) field(headings ...string) field {
 	var f field
 	for _, heading := range headings {
 		for i := range s.columns {
-			if s.columns[i].Heading == heading {
+			if s.columns[i].heading == heading {
 				f = append(f, s.columns[i])
 			}
 		}
@@ -106,7 +107,7 @@ func (s *sheet) readPoints(m *Measurement, t term, rows []int) {
 		m.Points = append(m.Points, p)
 		if len(s.monitor) > 0 {
 			monitor := s.monitor.at(row)
-			m.MonitorMb = append(m.MonitorMb, finite(monitor.value*areaUnits[monitor.unit]))
+			m.MonitorMb = append(m.MonitorMb, finite(monitor.value*monitor.unit.toMb))
 		}
 	}
 	if len(m.MonitorMb) > 0 && slices.Min(m.MonitorMb) == slices.Max(m.MonitorMb) {
@@ -133,7 +134,6 @@ func (s *sheet) point(m *Measurement, c collision, row int) (p evaluate.Point, a
 	if !value.ok {
 		value, approximate = s.approximate.at(row), true
 	}
-	toMb, area := areaUnits[value.unit]
 	switch _, slipped := slices.BinarySearch(s.overfull, row); {
 	case slipped:
 		return p, false, "the fields have slipped out of their columns"
@@ -141,14 +141,14 @@ func (s *sheet) point(m *Measurement, c collision, row int) (p evaluate.Point, a
 		return p, false, "only a limit is given"
 	case !value.ok:
 		return p, false, ""
-	case !area:
-		return p, false, "the unit is not an area (" + value.unit + ")"
+	case value.unit.toMb == 0:
+		return p, false, "the unit is not an area (" + value.unit.name + ")"
 	}
 	e, skip := s.energy(c, row)
 	if skip != "" {
 		return p, false, skip
 	}
-	p = evaluate.Point{EnergyMeV: e.meV, EnergyUncMeV: e.uncMeV, SigmaMb: value.value * toMb}
+	p = evaluate.Point{EnergyMeV: e.meV, EnergyUncMeV: e.uncMeV, SigmaMb: value.value * value.unit.toMb}
 	var lacking string
 	p.UncMb, p.UncCorrMb, lacking = s.errors.combine(row, math.Abs(p.SigmaMb))
 	if finite(p.EnergyMeV+p.EnergyUncMeV+math.Abs(p.SigmaMb)+p.UncMb) == 0 {

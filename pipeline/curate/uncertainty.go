@@ -1,6 +1,7 @@
 package curate
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -65,7 +66,7 @@ type monitorError struct {
 func (s *sheet) errorFields(analysis []string) errorFields {
 	var headings []string
 	for i := range s.columns {
-		headings = append(headings, strings.TrimLeft(s.columns[i].Heading, "+-"))
+		headings = append(headings, strings.TrimLeft(s.columns[i].heading, "+-"))
 	}
 	described := map[string][]string{}
 	for _, code := range slices.Backward(analysis) { // a subentry's own come first, and win
@@ -117,7 +118,7 @@ func midRange(low, high string) cell {
 			sum, count = sum+value, count+1
 		}
 	}
-	return cell{sum / max(count, 1), percent, count > 0}
+	return cell{sum / max(count, 1), unit{name: percent}, count > 0}
 }
 
 // combine gives a row's total error and the part of it that the dataset's points
@@ -125,10 +126,10 @@ func midRange(low, high string) cell {
 // that holds only one kind of error.
 func (f *errorFields) combine(row int, sigmaMb float64) (total, correlated float64, lacking string) {
 	toMb := func(c cell) float64 {
-		if c.unit == percent {
+		if c.unit.name == percent {
 			return c.value * sigmaMb / 100
 		}
-		return c.value * areaUnits[c.unit]
+		return c.value * c.unit.toMb
 	}
 	sum := func(errors []asymmetric) (mb float64) {
 		for i := range errors {
@@ -142,10 +143,17 @@ func (f *errorFields) combine(row int, sigmaMb float64) (total, correlated float
 		own = sum(f.parts)
 		sys = math.Hypot(own, f.monitorFraction(row)*sigmaMb)
 	}
-	if total = sum(f.total); total == 0 {
-		if total = sum(f.unspecified); total == 0 {
-			total = sum(f.several)
+	// A range in the text is typical of the dataset. It is no total for a row
+	// whose own error is larger, as near a threshold.
+	whole := func(errors []asymmetric, rowErrorMb float64) float64 {
+		if mb := sum(errors); mb > 0 && (mb >= rowErrorMb || !errors[0].bound.ok) {
+			return mb
 		}
+		return 0
+	}
+	unspecified := cmp.Or(whole(f.unspecified, stat), sum(f.several))
+	if total = whole(f.total, max(stat, unspecified)); total == 0 {
+		total = unspecified
 		switch {
 		case total > 0 && sys > total: // so it can't contain them
 			total = math.Hypot(total, sys)
@@ -184,13 +192,13 @@ func (f *errorFields) monitorFraction(row int) float64 {
 	for i := range f.monitors {
 		value := f.monitors[i].value.at(row)
 		fraction := f.monitors[i].at(row, func(c cell) float64 {
-			switch c.unit {
+			switch c.unit.name {
 			case percent:
 				return c.value / 100
-			case value.unit:
+			case value.unit.name:
 				return c.value / value.value
 			}
-			return c.value * areaUnits[c.unit] / (value.value * areaUnits[value.unit])
+			return c.value * c.unit.toMb / (value.value * value.unit.toMb)
 		})
 		if fraction > 0 && fraction < 1 {
 			sum, count = sum+fraction, count+1

@@ -70,7 +70,7 @@ func poolYields(ctx context.Context, r nuclear.Reaction, all []Dataset, want nuc
 		}
 		return []pool{p}
 	case want == nuclear.AnyYield:
-		return []pool{{want, all, []string{"Pooled all kinds of yield, untested: " + k.census(nil) + "."}}}
+		return []pool{{want, all, []string{"All kinds of yield, untested: " + k.census(nil) + "."}}}
 	case want != nuclear.Independent || len(k.unstated) > 0:
 		k.verdict = k.judge(ctx)
 	}
