@@ -203,8 +203,12 @@ func (c *column) missingUnit() error {
 	if c.role.uncertainty() {
 		choices = "%, " + choices
 	}
-	if strings.ContainsRune(c.text, unicode.ReplacementChar) {
-		choices += "; and save the file as UTF-8"
+	return fmt.Errorf("the unit of %q can't be told; put it in brackets in the header: %s%s", c.text, choices, encodingHint(c.text))
+}
+
+func encodingHint(heading string) string {
+	if strings.ContainsRune(heading, unicode.ReplacementChar) {
+		return "; save the file as UTF-8"
 	}
-	return fmt.Errorf("the unit of %q can't be told; put it in brackets in the header: %s", c.text, choices)
+	return ""
 }

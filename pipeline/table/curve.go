@@ -41,6 +41,8 @@ func ReadCurve(path string, quantity Quantity) (Curve, error) {
 	h, err := read(path, quantity, func(r *reader) {
 		meV, y := r.number(energy, 0), r.number(value, 0)
 		switch first = cmp.Or(first, r.cell(reaction)); {
+		case math.IsNaN(y) && quantity == Spectrum:
+			r.failf("the flux is missing; write 0 where there is none")
 		case math.IsNaN(y):
 		case !(meV >= 0):
 			r.failf("the energy is missing or negative")

@@ -105,6 +105,9 @@ func (h *header) assign(quantity Quantity) {
 			quantity == Spectrum && len(h.columns) == 2 && c.unit.dimension != area && named(energy) && !startsLikeNumber(c.text):
 			c.role = value
 		}
+		if strings.Trim(c.text, "±+/- ") == "" && c.named == anyUnc && (last == energy || last == value) {
+			c.unit = h.columns[i-1].unit // a bare ± carries on from the number before it
+		}
 		if quantity != measurements && c.role != energy && c.role != value && c.role != reaction {
 			c.role = unused
 		}
@@ -129,10 +132,10 @@ func (h *header) check() error {
 	return nil
 }
 
-// ignored lists the headings that look like numbers of ours, but have no role.
-func (h *header) ignored() (headings []string) {
-	for _, c := range h.columns {
-		if c.role == unused && c.unit.dimension != noUnit {
+// ignored lists the headings without a role that have a unit, or a number in the given row.
+func (h *header) ignored(row []string) (headings []string) {
+	for i, c := range h.columns {
+		if c.role == unused && (c.unit.dimension != noUnit || i < len(row) && isNumber(row[i])) {
 			headings = append(headings, c.text)
 		}
 	}

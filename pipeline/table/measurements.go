@@ -43,6 +43,7 @@ func ReadMeasurements(path string, fallback nuclear.Reaction) (all []curate.Meas
 	type key struct{ reaction, dataset, pointer string }
 	index := map[key]int{}
 	blank := 0
+	var firstRow []string
 	h, err := read(path, measurements, func(r *reader) {
 		if r.cell(status) == LeftOut {
 			return
@@ -51,6 +52,9 @@ func ReadMeasurements(path string, fallback nuclear.Reaction) (all []curate.Meas
 		if !ok {
 			blank++
 			return
+		}
+		if firstRow == nil {
+			firstRow = r.cells
 		}
 		k := key{r.cell(reaction), r.cell(dataset), r.cell(pointer)}
 		i, seen := index[k]
@@ -70,8 +74,8 @@ func ReadMeasurements(path string, fallback nuclear.Reaction) (all []curate.Meas
 	if blank > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s: passed over %s without a cross section", path, curate.Counted(blank, "row")))
 	}
-	for _, heading := range h.ignored() {
-		warnings = append(warnings, fmt.Sprintf("%s:%d: passed over the column %q", path, h.line, heading))
+	for _, heading := range h.ignored(firstRow) {
+		warnings = append(warnings, fmt.Sprintf("%s:%d: passed over the column %q%s", path, h.line, heading, encodingHint(heading)))
 	}
 	return all, warnings, nil
 }

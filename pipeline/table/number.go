@@ -3,11 +3,73 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 )
+
+// number gives a cell in MeV or mb, or NaN for a blank. A unit in the cell wins
+// over the header's. Per cent are of the reference.
+func (r *reader) number(role role, reference float64) float64 {
+	text, c := r.numberText(role)
+	if isBlank(text) {
+		return math.NaN()
+	}
+	written, u := text, c.unit
+	if role.uncertainty() {
+		text = strings.TrimSpace(strings.TrimPrefix(text, "±"))
+	}
+	if at := strings.LastIndexAny(text, "0123456789.") + 1; at < len(text) {
+		if own, ok := units[strings.ToLower(strings.TrimSpace(text[at:]))]; ok {
+			text, u = strings.TrimSpace(text[:at]), own
+		}
+	}
+	x, ok := r.marks.parse(text, r.line)
+	switch {
+	case !ok:
+		r.failf("%q under %q is not a number", written, c.text)
+	case !role.numeric() || role == value && r.quantity == Spectrum:
+	case !role.takes(u.dimension):
+		r.failIf(r.header.line, c.missingUnit())
+	case u.dimension == fraction:
+		x *= u.factor * math.Abs(reference)
+	default:
+		x *= u.factor
+	}
+	if math.IsInf(x, 0) || role.uncertainty() && x < 0 {
+		r.failf("%q under %q is out of range", written, c.text)
+	}
+	return x
+}
+
+// withUncertainty matches "23.1 ± 1.4" and "23.1 ± 6%". A unit or an exponent
+// at the end could belong to one of the numbers or to both, so it doesn't match.
+var withUncertainty = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(.*[\d.]) *(?:±|\+/?-) *([\d.,]+ *%?)$`)
+})
+
+// numberText gives a role's text and its column. Where an uncertainty has no
+// column, it may follow the energy or the value in one cell.
+func (r *reader) numberText(want role) (string, *column) {
+	for _, pair := range [...]struct{ number, unc role }{{energy, energyUnc}, {value, totalUnc}} {
+		text := r.cell(pair.number)
+		if want != pair.number && want != pair.unc || r.has(pair.unc) || !strings.ContainsAny(text, "±+") {
+			continue
+		}
+		if m := withUncertainty().FindStringSubmatch(text); m != nil && !strings.ContainsAny(m[1], "eEdD") {
+			if text = m[1]; want == pair.unc {
+				text = m[2]
+			}
+			return text, &r.columns[r.index[pair.number]]
+		}
+	}
+	if !r.has(want) {
+		return "", nil
+	}
+	return r.cell(want), &r.columns[r.index[want]]
+}
 
 func isBlank(cell string) bool {
 	if len(cell) > 4 || startsLikeNumber(cell) {
@@ -18,6 +80,11 @@ func isBlank(cell string) bool {
 		return true
 	}
 	return false
+}
+
+func isNumber(cell string) bool {
+	_, ok := new(decimalMarks).parse(strings.Trim(cell, "±% "), 0)
+	return ok
 }
 
 func startsLikeNumber(cell string) bool {

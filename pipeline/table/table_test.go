@@ -54,6 +54,8 @@ func TestWaysOfSaving(t *testing.T) {
 		"title and gaps": "Energy scan, cross sections 2024\n,,\n\n,E (MeV),sigma 90Nb (mb),unc (1 sigma) mb,,\n,15.5,12.5,1.25,,\n,,,\n,1200,40,2\n\nfrom the lab book\n",
 		"other order":    "foil,sigma (mb),error (mb),Ep (MeV),monitor xs (mb)\nA,12.5,1.25,15.5,9\nB,n/a,,16,9\nC,40,2,1 200,9\n",
 		"deuterons":      "E_d (MeV),\"sigma natCu(d,x) (mb)\",unc (mb)\n15.5,12.5,1.25\n1200,40,2\n",
+		"one cell":       "E (MeV)\tσ (mb)\n15.5\t12.5 ± 1.25\n1200\t40+/-5%\n",
+		"a bare sign":    "E (MeV),σ (b),±\n15.5,0.0125,0.00125\n1200,0.04,5%\n",
 		"joined files":   "energy_mev,sigma_mb,unc_mb\n15.5,12.5,1.25\nenergy_mev,sigma_mb,unc_mb\n1200,40,2",
 	} {
 		all, _, err := ReadMeasurements(save(t, text), zinc62)
@@ -86,6 +88,9 @@ func TestRefusals(t *testing.T) {
 		{"E (MeV),sigma A (mb),sigma B (mb)\n15,12,13\n", 1, "both"},
 		{header + "15,5,12,5,1\n", 2, "semicolons"},
 		{header + "15,12,1\n16,<3,1\n", 3, "not a number"},
+		{header + "15,12 ± 2,1\n", 2, "not a number"},
+		{"E (MeV),sigma (mb)\n15,12 ± 2 b\n", 2, "not a number"},
+		{"E (MeV),sigma (mb)\n15,1.2e-3 ± 0.2\n", 2, "not a number"},
 		{header + "15,Inf,1\n", 2, "not a number"},
 		{header + "#REF!,12,1\n16,13,1\n", 2, "not a number"},
 		{header + "15,12,-1\n", 2, "out of range"},
@@ -129,6 +134,13 @@ natCu(p,x)62Zn;a;cum;2024;30;1;;3;4;1
 	}
 }
 
+func TestNumbersPassedOverAreReported(t *testing.T) {
+	_, warnings, err := ReadMeasurements(save(t, "E (MeV);sigma (mb);\xb1;Fehler;note\n15;12;1;2,5;2nd foil\n"), zinc62)
+	if err != nil || len(warnings) != 2 || !strings.Contains(warnings[0], "UTF-8") || !strings.Contains(warnings[1], "Fehler") {
+		t.Errorf("%q, %v", warnings, err)
+	}
+}
+
 func TestCurves(t *testing.T) {
 	for _, c := range []struct {
 		quantity Quantity
@@ -145,6 +157,7 @@ func TestCurves(t *testing.T) {
 		{Spectrum, "E (MeV),dN/dE\n1,3\n2,4\n", []float64{3, 4}},
 		{Spectrum, "E (MeV),flux (1/keV)\n1,3\n2,-4\n", nil},
 		{Spectrum, "E low (MeV),E high (MeV),flux\n1,2,3\n2,3,4\n", nil},
+		{Spectrum, "E (MeV),flux\n1,3\n1.5,\n2,4\n", nil},
 		{Spectrum, "E (MeV),sigma (mb)\n1,3\n2,4\n", nil},
 	} {
 		got, err := ReadCurve(save(t, c.text), c.quantity)
