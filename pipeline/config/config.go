@@ -70,11 +70,24 @@ func Load(path string) (*Config, error) {
 	var top map[string]any
 	if _, err := toml.Decode(string(text), &top); err != nil {
 		if fault, ok := errors.AsType[toml.ParseError](err); ok {
-			return nil, fmt.Errorf("%s:%d: %s", path, fault.Position.Line, fault.Message)
+			return nil, fmt.Errorf("%s:%d: %s", path, fault.Position.Line, explain(fault.Message))
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return newDocument(path, string(text)).config(top)
+}
+
+// explain adds the cure to the TOML library's message for the commonest slips.
+func explain(message string) string {
+	switch message = strings.TrimSuffix(message, "."); {
+	case strings.HasPrefix(message, "expected value"):
+		return message + `; text goes between plain quotes, as in ["C0963"]`
+	case strings.HasPrefix(message, "Key 'rule."):
+		return message + "; each rule begins with its own [[rule]] and reaction"
+	case strings.HasPrefix(message, "Key 'run' "):
+		return message + "; move these keys up to the first [run]"
+	}
+	return message
 }
 
 func (d *document) config(top map[string]any) (*Config, error) {
@@ -151,7 +164,7 @@ func (d *document) setRun(run *Run, key string, value any) (err error) {
 			return errors.New("must be a number, or 0 to hold nothing back")
 		}
 	default:
-		return errors.New("unknown key; [run] takes source, pin, out, patterns, tapes, keep and hold_sigma")
+		return errors.New("unknown key; [run] takes source, pin, out, patterns, tapes, keep and hold_sigma, and a rule begins with [[rule]]")
 	}
 	return err
 }

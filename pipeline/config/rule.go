@@ -66,7 +66,7 @@ func (d *document) setRule(rule *curate.Rule, key string, value any) error {
 		}
 		if err := rule.Set(key, value); errors.Is(err, curate.ErrUnknownOption) {
 			return errors.New("unknown key; a rule takes reaction, reason, entry, exclude, emin, emax, since, until, " +
-				"author, yield, include, trim, set-unc, scale, no-corrections and data")
+				"author, yield, include, trim, set-unc, scale, no-corrections and data. The keys of the nightly run go under [run]")
 		} else if err != nil {
 			return err
 		}
