@@ -25,8 +25,9 @@ type Query struct {
 	KeepEmpty bool
 	// Only limits the query to some materials. Nil takes all that match.
 	Only func(target nuclear.Nuclide, projectile nuclear.Projectile) bool
-	// Warn is told of rules and IDs that match nothing, unless Only is set, and of
-	// what was passed over in a table. It may be nil.
+	// Warn is told of rules and IDs that match nothing, unless Only is set, of
+	// what was passed over in a table, and of a name that may not be the one meant.
+	// It may be nil.
 	Warn func(message string)
 }
 
@@ -199,8 +200,18 @@ func (q *Query) selectMaterial(ctx context.Context, snap *store.Snapshot, m stor
 			return suggest(snap, selections[i][0])
 		})
 	}
-	err = workers.Wait()
-	return slices.Concat(selections...), err
+	if err := workers.Wait(); err != nil {
+		return nil, err
+	}
+	for i, r := range reactions {
+		// Those who have chosen the data, or follow them nightly, know which state they mean.
+		if s := selections[i][0]; s.Named && s.Settings == nil && q.Only == nil {
+			if hint := groundStateHint(s, byProduct[r.Product.Whole()]); hint != "" {
+				q.warn(hint)
+			}
+		}
+	}
+	return slices.Concat(selections...), nil
 }
 
 // optionsFor gives the rules that apply to a reaction, then the flags.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -42,9 +43,11 @@ func bashCompletion(app *cli.App) string {
 	var cases strings.Builder
 	for _, command := range app.Commands {
 		names = append(names, command.Name)
-		var flags []string
+		flags := []string{"--help"}
 		for _, flag := range command.Flags {
-			flags = append(flags, "--"+flag.Names()[0])
+			if name := "--" + flag.Names()[0]; !slices.Contains(flags, name) {
+				flags = append(flags, name)
+			}
 		}
 		fmt.Fprintf(&cases, "    *:%s:-*) words='%s' ;;\n", command.Name, strings.Join(flags, " "))
 	}

@@ -72,7 +72,7 @@ func energyList(c *cli.Context, name string) ([]float64, error) {
 	for text := range strings.SplitSeq(c.String(name), ",") {
 		energy, err := curate.ParseEnergy(text)
 		if err != nil {
-			return nil, usagef("--%s: %w", name, err)
+			return nil, usagef("--%s: %w; separate energies by commas", name, err)
 		}
 		energiesMeV = append(energiesMeV, energy)
 	}

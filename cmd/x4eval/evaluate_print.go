@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -31,11 +30,11 @@ func (p *printer) renderCurve(result *export.Result, atMeV []float64) ([]byte, e
 		for _, line := range result.ComparisonLines() {
 			notice += "\n  " + printable(line)
 		}
-		return fmt.Appendf(nil, "%-36s grade %s  %3d exp.  ±%4.1f%%  %.4g to %.4g MeV%s\n",
-			result.Title(), c.Grade, c.Experiments, 100*c.TypicalSD, c.MinMeV, c.MaxMeV, notice), nil
+		return fmt.Appendf(nil, "%-36s grade %s  %3d exp.  ±%4.1f%%  %s to %s MeV%s\n",
+			result.Title(), c.Grade, c.Experiments, 100*c.TypicalSD, cellText(c.MinMeV, 4), cellText(c.MaxMeV, 4), notice), nil
 	}
 	if atMeV == nil && p.format == formatTable {
-		atMeV = roundEnergies(result.Curve.MinMeV, result.Curve.MaxMeV)
+		atMeV = shapeEnergies(result.Curve.SigmaMb, result.Curve.MinMeV, result.Curve.MaxMeV)
 	}
 	table, err := export.Tabulate(result, atMeV)
 	switch {
@@ -94,18 +93,13 @@ func forPeople(t *export.Table) ([]byte, error) {
 	fmt.Fprintf(&out, "%s\n  %s\n\n", t.Title(), printable(strings.Join(lines, "\n  ")))
 
 	curve := newSheet("energy_mev", "sigma_mb", "sd_log", "lower_mb", "upper_mb", "flags")
-	short := func(x float64, digits int) string { return cellText(x, digits) }
 	for _, v := range t.Values {
-		curve.add(short(v.EnergyMeV, 7), short(v.SigmaMb, 4), short(v.SDLog, 2), short(v.LowerMb(), 4), short(v.UpperMb(), 4), v.Flag)
+		curve.add(cellText(v.EnergyMeV, 7), cellText(v.SigmaMb, 4), cellText(v.SDLog, 2), cellText(v.LowerMb(), 4), cellText(v.UpperMb(), 4), v.Flag)
 	}
 	datasets := newSheet("dataset", "author", "year", "points", "normalisation", "pull", "remarks")
 	for i, d := range t.Used {
 		fit := t.Curve.Datasets[i]
-		var year any
-		if d.Year != 0 {
-			year = d.Year
-		}
-		datasets.add(d.ID, d.Author, year, len(d.Points), fmt.Sprintf("%.3f", fit.Normalisation), fmt.Sprintf("%+.1f", fit.Pull), strings.Join(t.Remarks(i), ", "))
+		datasets.add(d.ID, d.Author, given(d.Year), len(d.Points), fmt.Sprintf("%.3f", fit.Normalisation), fmt.Sprintf("%+.1f", fit.Pull), strings.Join(t.Remarks(i), ", "))
 	}
 	if err := curve.writeTable(&out); err != nil {
 		return nil, err
@@ -113,34 +107,4 @@ func forPeople(t *export.Table) ([]byte, error) {
 	out.WriteByte('\n')
 	err := datasets.writeTable(&out)
 	return out.Bytes(), err
-}
-
-// roundEnergies gives the ends of a range and some twenty round energies between them.
-func roundEnergies(minMeV, maxMeV float64) []float64 {
-	const most = 24
-	energiesMeV := []float64{minMeV}
-	add := func(energy float64) {
-		if energy = export.Round(energy); energy > export.Round(minMeV) && energy < export.Round(maxMeV) {
-			energiesMeV = append(energiesMeV, energy)
-		}
-	}
-	if decades := math.Log10(maxMeV / minMeV); decades > 1.3 {
-		steps := []float64{1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8}
-		if decades*float64(len(steps)) > most {
-			steps = []float64{1, 1.5, 2, 3, 5, 7}
-		}
-		for decade := math.Pow(10, math.Floor(math.Log10(minMeV))); decade < maxMeV; decade *= 10 {
-			for _, step := range steps {
-				add(step * decade)
-			}
-		}
-		return append(energiesMeV, maxMeV)
-	}
-	unit := math.Pow(10, math.Floor(math.Log10((maxMeV-minMeV)/most)))
-	steps := []float64{unit, 2 * unit, 5 * unit, 10 * unit}
-	step := steps[slices.IndexFunc(steps, func(step float64) bool { return (maxMeV-minMeV)/step <= most+1 })]
-	for i := range most + 3 {
-		add((math.Floor(minMeV/step) + float64(i)) * step)
-	}
-	return append(slices.Compact(energiesMeV), maxMeV)
 }

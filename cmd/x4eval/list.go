@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/x4eval/x4eval/exfor/nuclear"
 	"github.com/x4eval/x4eval/pipeline"
 )
 
@@ -16,10 +17,11 @@ func listCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "list",
 		Usage:     "list reactions with their experiments, points and energy range",
-		ArgsUsage: "[PATTERN...]",
+		ArgsUsage: "[PATTERN|NUCLIDE...]",
 		Description: "The counts are those of the data that select gives.\n\n" + examples(
 			"x4eval list 'natNi(p,X)*'",
 			"x4eval list '*(p,x)Be-7' --sort experiments",
+			"x4eval list 99mTc",
 			"x4eval list --entry E2731",
 		),
 		Flags: append([]cli.Flag{
@@ -41,6 +43,23 @@ func listOrder(key string) func(a, b pipeline.Extent) int {
 	}[strings.ToLower(key)]
 }
 
+// widenNuclides reads a bare nuclide as a product and as a target, and an element as the target.
+func widenNuclides(args []string) (patterns []string) {
+	for _, arg := range args {
+		switch n, err := nuclear.ParseNuclide(arg); {
+		case err != nil:
+			patterns = append(patterns, arg)
+		case n.A == 0:
+			patterns = append(patterns, n.Symbol()+"-*(*,*)")
+		case n.State == nuclear.AllStates:
+			patterns = append(patterns, n.String()+"(*,*)", "*(*,*)"+n.String()+"*")
+		default:
+			patterns = append(patterns, "*(*,*)"+n.String())
+		}
+	}
+	return patterns
+}
+
 func runList(c *cli.Context) error {
 	order := listOrder(c.String("sort"))
 	if order == nil {
@@ -50,7 +69,7 @@ func runList(c *cli.Context) error {
 	if len(patterns) == 0 {
 		patterns = []string{"*"}
 	}
-	q, err := selectionQuery(c, patterns)
+	q, err := selectionQuery(c, widenNuclides(patterns))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -75,13 +76,24 @@ func loadConfig(c *cli.Context) (*config.Config, error) {
 	return config.Load(config.FileName)
 }
 
+// strayHint says what an argument that is no reaction may have been meant as.
+func strayHint(text string, afterReaction bool) string {
+	if _, err := nuclear.ParseNuclide(text); err == nil {
+		return "; 'x4eval list " + text + "' shows its reactions"
+	}
+	if afterReaction && !strings.Contains(text, "(") {
+		return "; a flag's list has commas and no blanks, and a table of measurements follows --data"
+	}
+	return ""
+}
+
 // selectionQuery reads the patterns, the selection flags and the rules of x4eval.toml.
 func selectionQuery(c *cli.Context, patterns []string) (pipeline.Query, error) {
 	q := pipeline.Query{Warn: func(message string) { warnf(c, "%s", message) }}
 	for _, text := range patterns {
 		p, err := nuclear.ParsePattern(text)
 		if err != nil {
-			return q, usagef("%w", err)
+			return q, usagef("%w%s", err, strayHint(text, len(q.Patterns) > 0))
 		}
 		q.Patterns = append(q.Patterns, p)
 	}

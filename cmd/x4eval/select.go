@@ -122,14 +122,6 @@ func pointRows(s *curate.Selection, datasets []curate.Dataset, status string, yi
 	return true
 }
 
-// given makes an empty cell of the zero that stands for "not given".
-func given[T int | float64](value T) any {
-	if value == 0 {
-		return nil
-	}
-	return value
-}
-
 func firstAuthor(d *curate.Dataset) string {
 	if len(d.Authors) == 0 {
 		return ""

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -14,12 +15,15 @@ import (
 	"github.com/x4eval/x4eval/pipeline/curate"
 )
 
-const pointColumns = "  %12s %10s %12s %10s %10s"
+const (
+	pointHeading = "         E/MeV          ±         σ/mb          ± correlated"
+	blanks       = "              "
+)
 
 // printSelections writes selections for people: a summary, then the points by
 // experiment, oldest first.
 func printSelections(w io.Writer, selections iter.Seq[*curate.Selection], all bool) error {
-	out := bufio.NewWriter(w)
+	out := bufio.NewWriterSize(w, 64<<10)
 	gap := ""
 	for s := range selections {
 		fmt.Fprint(out, gap)
@@ -27,7 +31,7 @@ func printSelections(w io.Writer, selections iter.Seq[*curate.Selection], all bo
 		printHeading(out, s, all)
 		entry := ""
 		if len(s.Used) > 0 {
-			fmt.Fprintf(out, "\n"+pointColumns+"\n", "E/MeV", "±", "σ/mb", "±", "correlated")
+			fmt.Fprint(out, "\n"+pointHeading+"\n")
 		}
 		for _, d := range byYear(s.Used) {
 			if d.Entry != entry {
@@ -58,8 +62,8 @@ func printHeading(out io.Writer, s *curate.Selection, all bool) {
 		fmt.Fprintf(out, "%s: no usable data\n", s.Reaction)
 		return
 	}
-	fmt.Fprintf(out, "%s: %s from %s, %.5g to %.5g MeV\n", export.Title(s.Reaction, s.Yield),
-		curate.Counted(extent.Points, "point"), curate.Counted(extent.Experiments, "experiment"), extent.MinMeV, extent.MaxMeV)
+	fmt.Fprintf(out, "%s: %s from %s, %s to %s MeV\n", export.Title(s.Reaction, s.Yield),
+		curate.Counted(extent.Points, "point"), curate.Counted(extent.Experiments, "experiment"), formatNumber(extent.MinMeV, 5), formatNumber(extent.MaxMeV, 5))
 	if s.Invented {
 		printWrapped(out, "", export.InventedNotice)
 	}
@@ -74,7 +78,7 @@ func printHeading(out io.Writer, s *curate.Selection, all bool) {
 	}
 }
 
-func printPoints(out io.Writer, d *curate.Dataset, thresholdMeV float64) {
+func printPoints(out *bufio.Writer, d *curate.Dataset, thresholdMeV float64) {
 	words := []string{fmt.Sprintf("(%s,%s)", d.Reaction.Projectile, d.Reaction.Channel)}
 	if d.Branch != curate.Unstated {
 		words = append(words, string(d.Branch))
@@ -89,10 +93,24 @@ func printPoints(out io.Writer, d *curate.Dataset, thresholdMeV float64) {
 	for _, skipped := range d.Skipped {
 		printWrapped(out, "    ", "no point from "+skipped)
 	}
+	// Without fmt, since a total cross section can have 170,000 points.
+	var line []byte
+	cell := func(x float64, digits, width int, shown bool) {
+		var text string
+		if shown {
+			text = formatNumber(x, digits)
+		}
+		line = append(append(line, blanks[:max(1, width-len(text))]...), text...)
+	}
 	for _, p := range d.Points {
-		line := fmt.Sprintf(pointColumns+"  %s", cellText(p.EnergyMeV, 6), cellText(given(p.EnergyUncMeV), 2), cellText(p.SigmaMb, 6),
-			cellText(given(p.UncMb), 4), cellText(given(p.UncCorrMb), 4), strings.Join(d.PointFlags(p, thresholdMeV)[len(d.Flags):], ", "))
-		fmt.Fprintln(out, strings.TrimRight(line, " "))
+		line = line[:0]
+		cell(p.EnergyMeV, 6, 14, true)
+		cell(p.EnergyUncMeV, 2, 11, p.EnergyUncMeV > 0)
+		cell(p.SigmaMb, 6, 13, true)
+		cell(p.UncMb, 4, 11, p.UncMb > 0)
+		cell(p.UncCorrMb, 4, 11, p.UncCorrMb > 0)
+		line = append(append(line, "  "...), strings.Join(d.PointFlags(p, thresholdMeV)[len(d.Flags):], ", ")...)
+		out.Write(append(bytes.TrimRight(line, " "), '\n')) //nolint:errcheck // Flush reports it
 	}
 }
 
