@@ -245,6 +245,12 @@ func TestChangesNameTheirCauses(t *testing.T) {
 		t.Errorf("all points rose by 20%%, and the change is %+v: %s", s, moved.Why())
 	}
 
+	// A line in subentry 001 reaches the fit, and changes neither points nor dates.
+	n.put("Z0001", strings.Replace(inventedEntry("Z0001", 20000101, "5.", "10."), "ENDBIB", "STATUS     (CURVE)\nENDBIB", 1))
+	if why := changes().Changed[0].Why(); why != "Z0001002 (Invented-Z0001) recoded" {
+		t.Errorf("the cause is %q", why)
+	}
+
 	n.put("Z0001", inventedEntry("Z0001", 20000101, "5.", "10."))
 	n.put("Z0002", inventedEntry("Z0002", 20020101, "5.", "10.5"))
 	n.put("Z0003", inventedEntry("Z0003", 20020101, "5.", "100."))

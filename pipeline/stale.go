@@ -167,7 +167,10 @@ func recordsOf(shelf Shelf) []release.Record {
 		record := &records[i]
 		record.IndexRow, record.Settings = shelf.Rows[i], outcome.Settings
 		for j, d := range outcome.Used {
-			record.Used = append(record.Used, release.NewDataset(cite(d, outcome.Problem.Datasets[j].Points)))
+			fitted := outcome.Problem.Datasets[j]
+			used := release.NewDataset(cite(d, fitted.Points))
+			used.Traits = release.TraitsOf(fitted)
+			record.Used = append(record.Used, used)
 		}
 		for _, d := range outcome.LeftOut {
 			record.LeftOut = append(record.LeftOut, release.NewDataset(cite(d, nil)))

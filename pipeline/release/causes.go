@@ -36,10 +36,10 @@ func byID(datasets []Dataset) map[string]Dataset {
 	return found
 }
 
-// causes lists what differs between two records. A subentry that was only
-// recoded is named where nothing else explains the change.
+// causes lists what differs between two records. A subentry that only has a
+// new date is named where nothing else explains the change.
 func (d *differ) causes(before, after *Record) []Cause {
-	var causes, recoded []Cause
+	var causes, redated []Cause
 	cause := func(dataset Dataset, what string) Cause {
 		return Cause{Dataset: dataset.ID, Entry: dataset.Entry, Author: dataset.Author, Year: dataset.Year, What: what}
 	}
@@ -52,8 +52,10 @@ func (d *differ) causes(before, after *Record) []Cause {
 			causes = append(causes, added)
 		case old.Digest != dataset.Digest:
 			causes = append(causes, cause(dataset, Revised))
-		case old.Date != dataset.Date || old.Year != dataset.Year:
-			recoded = append(recoded, cause(dataset, Recoded))
+		case old.Traits != dataset.Traits:
+			causes = append(causes, cause(dataset, Recoded))
+		case old.Date != dataset.Date:
+			redated = append(redated, cause(dataset, Recoded))
 		}
 	}
 	for _, dataset := range before.Used {
@@ -71,7 +73,7 @@ func (d *differ) causes(before, after *Record) []Cause {
 		causes = append(causes, Cause{What: Settings})
 	}
 	if len(causes) == 0 {
-		causes = recoded
+		causes = redated
 	}
 	if d.from.Program != d.to.Program {
 		causes = append(causes, Cause{What: Program})

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -68,7 +69,7 @@ func Lock(dir string) (*Library, error) {
 	l, err := Look(dir)
 	if err == nil {
 		l.lock = lock
-		err = errors.Join(os.RemoveAll(l.path(scratchDir)), os.MkdirAll(l.path(scratchDir), 0o777), os.MkdirAll(l.CacheDir(), 0o777), l.recover())
+		err = cmp.Or(os.RemoveAll(l.path(scratchDir)), os.MkdirAll(l.path(scratchDir), 0o777), os.MkdirAll(l.CacheDir(), 0o777), l.recover())
 	}
 	if err != nil {
 		return nil, errors.Join(err, lock.Unlock())

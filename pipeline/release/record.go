@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/x4eval/x4eval/evaluate"
 	"github.com/x4eval/x4eval/export"
 )
 
@@ -33,6 +34,7 @@ type Dataset struct {
 
 	Points int    `json:"points,omitempty"`
 	Digest string `json:"digest,omitempty"` // of the points as fitted
+	Traits string `json:"traits,omitempty"` // a digest of all else that the fit knows of it, such as its monitor
 	// Sample has some of the points, evenly spread, as MeV, mb and uncertainty in mb.
 	Sample [][3]float32 `json:"sample,omitempty"`
 }
@@ -64,6 +66,12 @@ func NewDataset(d export.Dataset) Dataset {
 		summary.Sample = append(summary.Sample, [3]float32{narrow(p.EnergyMeV), narrow(p.SigmaMb), narrow(p.UncMb)})
 	}
 	return summary
+}
+
+// TraitsOf gives [Dataset.Traits].
+func TraitsOf(d evaluate.Dataset) string {
+	d.Points = nil
+	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(nil, d)))
 }
 
 // RecordsFile gives the file of one material's records.

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/x4eval/x4eval/pipeline/store"
 )
@@ -48,10 +49,13 @@ type Release struct {
 
 // Open reads the manifest in a folder. The error wraps [fs.ErrNotExist] where there is none.
 func Open(dir string) (*Release, error) {
-	dir, err := filepath.EvalSymlinks(dir)
-	if err != nil {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if errors.Is(err, syscall.ENOTDIR) { // which comes without its path
+		return nil, fmt.Errorf("%s is not a folder", filepath.Dir(dir))
+	} else if err != nil {
 		return nil, err
 	}
+	dir = resolved
 	path := filepath.Join(dir, manifestFile)
 	text, err := os.ReadFile(path)
 	if err != nil {
