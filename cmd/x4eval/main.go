@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -162,9 +163,5 @@ func warnf(c *cli.Context, format string, args ...any) {
 
 // examples gives the part of a command's Description that shows it in use.
 func examples(lines ...string) string {
-	text := "Examples:"
-	for _, line := range lines {
-		text += "\n  " + line
-	}
-	return text
+	return "Examples:\n  " + strings.Join(lines, "\n  ")
 }

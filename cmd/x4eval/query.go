@@ -76,6 +76,14 @@ func loadConfig(c *cli.Context) (*config.Config, error) {
 	return config.Load(config.FileName)
 }
 
+// patternQuery reads the arguments and the selection flags of a command that needs a pattern.
+func patternQuery(c *cli.Context) (pipeline.Query, error) {
+	if c.NArg() == 0 {
+		return pipeline.Query{}, usagef("name a reaction or pattern, such as 'natNi(p,X)7Be'")
+	}
+	return selectionQuery(c, c.Args().Slice())
+}
+
 // strayHint says what an argument that is no reaction may have been meant as.
 func strayHint(text string, afterReaction bool) string {
 	if _, err := nuclear.ParseNuclide(text); err == nil {

@@ -51,6 +51,8 @@ func runSample(c *cli.Context) error {
 	switch {
 	case draws < 1:
 		return usagef("--draws must be at least 1")
+	case !toFiles && c.IsSet("tapes"):
+		return usagef("--tapes needs a folder: give --out DIR")
 	case toFiles && atMeV != nil:
 		return usagef("--at is for printing: a tape needs the whole curve, so leave out --at or --out")
 	}

@@ -89,7 +89,7 @@ func runSelect(c *cli.Context) error {
 // pointSheet has a row for each point, and with all, at least one for each dataset left out.
 func pointSheet(selections iter.Seq[*curate.Selection], all bool) *sheet {
 	points := newSheet("subentry", "pointer", "author", "year", "energy_mev", "energy_unc_mev", "sigma_mb", "unc_mb", "unc_corr_mb",
-		"yield", "flags", "factor", "reaction", "selected_as", "status", "reason", "critique")
+		"yield", "flags", "factor", "monitor", "reaction", "selected_as", "status", "reason", "critique")
 	points.stream = func(yield func([]any) bool) {
 		for s := range selections {
 			if !pointRows(s, s.Used, "used", yield) || all && !pointRows(s, s.LeftOut, table.LeftOut, yield) {
@@ -108,7 +108,7 @@ func pointRows(s *curate.Selection, datasets []curate.Dataset, status string, yi
 			branch = string(d.Branch)
 		}
 		before := []any{d.Subentry, d.Pointer, firstAuthor(d), given(d.Year)}
-		after := []any{d.Factor, s.Reaction.String(), string(s.Yield), status, d.Reason, d.Critique}
+		after := []any{d.Factor, d.Monitor, s.Reaction.String(), string(s.Yield), status, d.Reason, d.Critique}
 		if len(d.Points) == 0 && !yield(slices.Concat(before, []any{nil, nil, nil, nil, nil, branch, append([]string{}, d.Flags...)}, after)) {
 			return false
 		}

@@ -19,7 +19,7 @@ func (s source) describe(m *Measurement) {
 	}
 	m.Methods = s.words("METHOD")
 	for _, code := range s.codes("MONITOR") {
-		m.Monitor = cmp.Or(m.Monitor, monitorName(code))
+		m.Monitor = cmp.Or(m.Monitor, readMonitor(code))
 	}
 	for item := range s.items("CRITIQUE") {
 		m.Critique = strings.TrimSpace(m.Critique + " " + item.Text)
@@ -47,8 +47,11 @@ func (m *Measurement) readStatus(code string) {
 	}
 }
 
-// monitorName gives one name to all spellings of a monitor reaction.
-func monitorName(code string) string {
+// MonitorName gives one name to all spellings of a monitor reaction.
+func MonitorName(r nuclear.Reaction) string { return pooled(r).String() }
+
+// readMonitor names the reaction of a MONITOR code, if it is a single one.
+func readMonitor(code string) string {
 	if strings.HasPrefix(code, "(MONIT") {
 		_, code, _ = exfor.CutParenthesised(code)
 	}
@@ -57,7 +60,7 @@ func monitorName(code string) string {
 		return ""
 	}
 	if t := readTerm(reaction, reaction); t.reaction.Channel != "" && !t.variable {
-		return pooled(t.reaction).String()
+		return MonitorName(t.reaction)
 	}
 	return ""
 }

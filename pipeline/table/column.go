@@ -33,6 +33,7 @@ const (
 	factor
 	status
 	flags
+	monitor
 	roles // their number
 )
 
@@ -91,6 +92,7 @@ var (
 	textRoles = map[string]role{
 		"reaction": reaction, "subentry": dataset, "dataset": dataset, "experiment": dataset, "pointer": pointer,
 		"author": author, "year": year, "yield": yield, "factor": factor, "status": status, "flags": flags,
+		"monitor": monitor,
 	}
 )
 

@@ -122,6 +122,13 @@ func (r *reader) measurement(fallback nuclear.Reaction) curate.Measurement {
 		m.Flags = append(m.Flags, curate.FlagFromFigure)
 	}
 
+	if text := r.cell(monitor); strings.Contains(text, "(") { // and not its counts
+		m.Monitor = text
+		if named, err := nuclear.ParseReaction(text); err == nil {
+			m.Monitor = curate.MonitorName(named)
+		}
+	}
+
 	var err error
 	if text := r.cell(reaction); text != "" {
 		m.Reaction, err = nuclear.ParseReaction(text)

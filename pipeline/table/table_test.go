@@ -141,6 +141,13 @@ func TestNumbersPassedOverAreReported(t *testing.T) {
 	}
 }
 
+func TestMonitorsHaveOneName(t *testing.T) {
+	all, _, err := ReadMeasurements(save(t, "dataset;monitor;E (MeV);sigma (mb)\na;27Al(p,n+3p)24Na;20;1\nb;1234;20;2\n"), zinc62)
+	if err != nil || all[0].Monitor != "Al-27(p,x)Na-24" || all[1].Monitor != "" {
+		t.Errorf("%+v, %v", all, err)
+	}
+}
+
 func TestCurves(t *testing.T) {
 	for _, c := range []struct {
 		quantity Quantity

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/x4eval/x4eval/evaluate"
+	"github.com/x4eval/x4eval/export/endf"
+	"github.com/x4eval/x4eval/pipeline/curate"
+)
+
+// modelFlags are those of every command that fits.
+func modelFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "model", Value: string(evaluate.Robust), Usage: "fit with `MODEL`: robust, or paper for Iwamoto 2020"},
+		&cli.StringFlag{Name: "theta", Usage: "fix the paper model's hyperparameters at `A,B`"},
+		&cli.IntFlag{Name: "steps", Usage: "take `N` of the paper's gradient steps instead of optimising", DefaultText: "optimise"},
+	}
+}
+
+func modelOptions(c *cli.Context) (evaluate.Options, error) {
+	options := evaluate.Options{Model: evaluate.Model(strings.ToLower(c.String("model"))), Steps: c.Int("steps")}
+	if c.IsSet("theta") {
+		for text := range strings.SplitSeq(c.String("theta"), ",") {
+			theta, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+			if err != nil {
+				return options, usagef("--theta takes two numbers, such as 1.56,2.31, not %q", c.String("theta"))
+			}
+			options.Theta = append(options.Theta, theta)
+		}
+	}
+	if err := options.Check(); err != nil {
+		return options, usagef("%w", err)
+	}
+	return options, nil
+}
+
+func atFlag() cli.Flag {
+	return &cli.StringFlag{Name: "at", Usage: "give the curve at these `ENERGIES`, in MeV or with a unit: 400,1.3GeV"}
+}
+
+// energyList gives a flag's energies in the user's order; nil if it is not given.
+func energyList(c *cli.Context, name string) ([]float64, error) {
+	const most = 5000 // their covariance takes 200 MB
+	if !c.IsSet(name) {
+		return nil, nil
+	}
+	var energiesMeV []float64
+	for text := range strings.SplitSeq(c.String(name), ",") {
+		energy, err := curate.ParseEnergy(text)
+		if err != nil {
+			return nil, usagef("--%s: %w; separate energies by commas", name, err)
+		}
+		energiesMeV = append(energiesMeV, energy)
+	}
+	if len(energiesMeV) > most {
+		return nil, usagef("--%s takes up to %d energies, not %d", name, most, len(energiesMeV))
+	}
+	return energiesMeV, nil
+}
+
+func tapesFlag() cli.Flag {
+	return &cli.StringFlag{
+		Name: "tapes", Value: "material",
+		Usage: "write one ENDF tape to each `UNIT`: material (target and projectile), or state for NJOY's ERRORR",
+	}
+}
+
+func tapeLayout(c *cli.Context) (endf.Layout, error) {
+	switch strings.ToLower(c.String("tapes")) {
+	case "material":
+		return endf.ByMaterial, nil
+	case "state":
+		return endf.ByState, nil
+	}
+	return 0, usagef("--tapes is material or state, not %q", c.String("tapes"))
+}
