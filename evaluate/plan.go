@@ -94,8 +94,9 @@ func PlanFor(d Design, curves ...*Evaluation) (Plan, error) {
 	for i := range beams {
 		all.beams[i] = i
 	}
-	chosen := now.exchange(now.clone().choose(d.Points, all), all)
-	chosen = now.clone().choose(d.Points, offer{beams: chosen, apart: 1}) // puts the most useful first
+	trial := make(beliefs, len(now))
+	chosen := now.exchange(now.copyTo(trial).choose(d.Points, all), all, trial)
+	chosen = now.copyTo(trial).choose(d.Points, offer{beams: chosen, apart: 1}) // puts the most useful first
 
 	var plan Plan
 	for _, beam := range chosen {

@@ -99,14 +99,19 @@ func (b *belief) forecast(chosen []int) Forecast {
 // beliefs are those of all the curves that one irradiation measures.
 type beliefs []*belief
 
-func (all beliefs) clone() beliefs {
-	copies := make(beliefs, len(all))
+// copyTo makes the trial's beliefs equal to these. It reuses their memory, which is large for a heavy target's products.
+func (all beliefs) copyTo(trial beliefs) beliefs {
 	for i, b := range all {
-		copied := *b
-		copied.variance, copied.joint = slices.Clone(b.variance), mat.DenseCopyOf(b.joint)
-		copies[i] = &copied
+		if trial[i] == nil {
+			copied := *b
+			copied.variance, copied.joint = slices.Clone(b.variance), mat.DenseCopyOf(b.joint)
+			trial[i] = &copied
+			continue
+		}
+		copy(trial[i].variance, b.variance)
+		trial[i].joint.Copy(b.joint)
 	}
-	return copies
+	return trial
 }
 
 func (all beliefs) measure(beam int, sign float64) {
@@ -150,11 +155,11 @@ func (all beliefs) choose(n int, offered offer) (chosen []int) {
 }
 
 // exchange moves each chosen point to its best place given the others, until none moves.
-func (all beliefs) exchange(chosen []int, offered offer) []int {
+func (all beliefs) exchange(chosen []int, offered offer, trial beliefs) []int {
 	const mostRounds = 12
 	for range mostRounds {
 		// A fresh start in each round keeps the rounding errors of forgetting from piling up.
-		after, before := all.clone(), slices.Clone(chosen)
+		after, before := all.copyTo(trial), slices.Clone(chosen)
 		for _, beam := range chosen {
 			after.measure(beam, 1)
 		}
