@@ -1,7 +1,10 @@
 package main
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -65,22 +68,30 @@ func eachMaterial(c *cli.Context, query pipeline.Query, options evaluate.Options
 	return tally.verdict()
 }
 
-// energyPair reads a flag that gives two energies.
-func energyPair(c *cli.Context, name string) (first, second float64, err error) {
-	energies, err := energyList(c, name)
-	if err != nil || !c.IsSet(name) {
-		return 0, 0, err
-	}
-	if len(energies) != 2 {
-		return 0, 0, usagef("--%s takes two energies, with a comma between them", name)
-	}
-	return energies[0], energies[1], nil
-}
+// rangeSeparator is a comma, a colon, or a dash that is not an exponent's sign.
+var rangeSeparator = regexp.MustCompile(`[,:–]|([^eE])-`)
 
 // energyRange reads a flag that gives a lower and an upper energy.
 func energyRange(c *cli.Context, name string) (minMeV, maxMeV float64, err error) {
-	if minMeV, maxMeV, err = energyPair(c, name); err == nil && c.IsSet(name) && minMeV >= maxMeV {
+	if !c.IsSet(name) {
+		return 0, 0, nil
+	}
+	if minMeV, maxMeV, err = energyPair(name, rangeSeparator.ReplaceAllString(c.String(name), "$1,")); err == nil && minMeV >= maxMeV {
 		err = usagef("--%s takes the lower energy first, and then a higher one", name)
 	}
 	return minMeV, maxMeV, err
+}
+
+// energyPair reads the two energies of a flag's text.
+func energyPair(name, text string) (firstMeV, secondMeV float64, err error) {
+	first, second, _ := strings.Cut(text, ",")
+	if strings.Count(text, ",") != 1 {
+		return 0, 0, usagef("--%s takes two energies, with a comma between them", name)
+	}
+	firstMeV, firstErr := curate.ParseEnergy(first)
+	secondMeV, secondErr := curate.ParseEnergy(second)
+	if err := cmp.Or(firstErr, secondErr); err != nil {
+		return 0, 0, usagef("--%s: %w", name, err)
+	}
+	return firstMeV, secondMeV, nil
 }

@@ -40,7 +40,7 @@ func foldSpectrum(c *cli.Context) (evaluate.Spectrum, string, error) {
 		low, high, err := energyRange(c, "window")
 		return evaluate.Window(low, high), fmt.Sprintf("a flat spectrum from %g to %g MeV", low, high), err
 	case beam && !window && !file:
-		mean, sd, err := energyPair(c, "beam")
+		mean, sd, err := energyPair("beam", c.String("beam"))
 		if err == nil && sd >= mean {
 			err = usagef("--beam takes the mean energy, and then its standard deviation, which must be smaller")
 		}

@@ -105,7 +105,8 @@ func runPlan(c *cli.Context) error {
 
 // planRemarks says how to read one reaction's plan, and what its forecast leaves out.
 func planRemarks(d evaluate.Design, curve *evaluate.Evaluation, energiesMeV []float64) []string {
-	remarks := []string{"The most useful point comes first, and each row's forecast includes the rows above it."}
+	remarks := []string{"The most useful point comes first, and each row's forecast includes the rows above it.",
+		"It is a best case: a fit takes the points at their word only with --set-unc."}
 	var steep []string
 	for _, energy := range slices.Sorted(slices.Values(energiesMeV)) {
 		if change := math.Abs(curve.SigmaMb(1.01*energy)/curve.SigmaMb(energy) - 1); energy >= curve.MinMeV && change > d.Unc {

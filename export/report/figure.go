@@ -12,7 +12,10 @@ import (
 	"image/color"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
+	"codeberg.org/go-pdf/fpdf"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgpdf"
@@ -105,6 +108,13 @@ func segment(x0, y0, x1, y1 vg.Length) []vg.Point { return []vg.Point{{X: x0, Y:
 // printDPI is what journals ask of a bitmap.
 const printDPI = 300
 
+// freezePDF makes equal figures give equal files. A PDF would otherwise hold the time, and list its parts in any order.
+var freezePDF = sync.OnceFunc(func() {
+	fpdf.SetDefaultCreationDate(time.Unix(0, 0).UTC())
+	fpdf.SetDefaultModificationDate(time.Unix(0, 0).UTC())
+	fpdf.SetDefaultCatalogSort(true)
+})
+
 // Encode gives the figure as a file's contents.
 func (f *Figure) Encode(format Format) ([]byte, error) {
 	var canvas vg.CanvasWriterTo
@@ -114,6 +124,7 @@ func (f *Figure) Encode(format Format) ([]byte, error) {
 	case PNG:
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(f.Width, f.Height), vgimg.UseDPI(printDPI))}
 	case PDF:
+		freezePDF()
 		canvas = vgpdf.New(f.Width, f.Height)
 	default:
 		return nil, fmt.Errorf("unknown figure format %q", format)

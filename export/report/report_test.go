@@ -320,6 +320,13 @@ func TestPDFLooksLikePNG(t *testing.T) {
 	}
 }
 
+func TestPDFHoldsNoClock(t *testing.T) {
+	dates := regexp.MustCompile(`Date \(D:(\d{4})`).FindAllSubmatch(encode(t, Correlation(inventedResult(t, 1), nil, View{}), PDF), -1)
+	if len(dates) == 0 || slices.ContainsFunc(dates, func(date [][]byte) bool { return string(date[1]) != "1970" }) {
+		t.Errorf("its dates are %q", dates)
+	}
+}
+
 func TestParseFormats(t *testing.T) {
 	if got, err := ParseFormats("PDF, svg,pdf"); err != nil || !slices.Equal(got, []Format{PDF, SVG}) {
 		t.Errorf("got %v, %v", got, err)
