@@ -208,6 +208,20 @@ func TestARowWithAFieldTooManyIsMarked(t *testing.T) {
 	}
 }
 
+func TestALongEntryIsReadWhole(t *testing.T) {
+	const rows = 500_000
+	var text strings.Builder
+	fmt.Fprintf(&text, "ENTRY            Z0001\nSUBENT        Z0001002\nDATA                 1%11d\nEN\nEV\n", rows)
+	for row := range rows {
+		fmt.Fprintf(&text, "%10d.%s\n", row, strings.Repeat(" ", row%7/6))
+	}
+	for row, value := range readOne(t, text.String()+"ENDDATA\nENDSUBENT\nENDENTRY\n").Subentries[0].Data.Values {
+		if value != float64(row) {
+			t.Fatalf("row %d has %g", row, value)
+		}
+	}
+}
+
 // endless repeats its text for ever.
 type endless string
 
@@ -233,6 +247,7 @@ func TestStreamsThatAreRefused(t *testing.T) {
 		"deep REACTION": {strings.NewReader(strings.Replace(invented, "(28-NI-0(P,X)11-NA-22,CUM,SIG)",
 			strings.Repeat("(", 33)+"\n           "+strings.Repeat(")", 33), 1)), exfor.ErrLimit},
 		"endless line":  {unended(invented[:40], "xxxx"), exfor.ErrLimit},
+		"endless gap":   {unended(invented, endless(strings.Repeat("\n", 512))), exfor.ErrLimit},
 		"endless entry": {unended(invented[:40], endless(strings.Repeat("\n", 512))), exfor.ErrLimit},
 	} {
 		t.Run(name, func(t *testing.T) {

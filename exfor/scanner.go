@@ -88,13 +88,16 @@ func (s *Scanner) Next() (Raw, error) {
 	return raw, s.err
 }
 
-// maxPreamble is how many lines of other text may stand above the first entry.
-const maxPreamble = 100
+// So many lines of other text may stand above the first entry, and between two. The dictionary fits there.
+const (
+	maxPreamble = 100
+	maxGap      = 1_000_000
+)
 
 // findEntry stops at the next ENTRY or NOENTRY record.
 func (s *Scanner) findEntry() error {
 	var orphan error // a subentry above the first entry, which is a fault only if the file is EXFOR
-	for inDictionary := false; ; {
+	for inDictionary, start := false, s.number; ; {
 		err := s.readLine()
 		switch {
 		case s.number == 0:
@@ -105,6 +108,8 @@ func (s *Scanner) findEntry() error {
 			return s.fault(ErrTruncated, "the file ends without END%s", s.wrapper)
 		case err != nil:
 			return err
+		case s.number-start > maxGap:
+			return s.fault(ErrLimit, "there has been no entry for %d lines", maxGap)
 		}
 
 		// Files that were joined end to end keep their byte-order marks.
@@ -151,11 +156,16 @@ func opensWrapper(r record) bool {
 func (s *Scanner) readEntry() (Raw, error) {
 	first := record(s.line)
 	raw := Raw{ID: first.n1(), File: s.file, Line: s.number, Partial: s.wrapper != "" && s.wrapper != "LIB"}
-	text := append(append(s.buffers.text[:0], s.line...), '\n')
-	size := len(text)
+	// A long text is gathered in pieces, since one growing slice would take several times its size.
+	var pieces []string
+	piece := append(append(s.buffers.text[:0], s.line...), '\n')
+	size := len(piece)
 	for done := first.keyword() == "NOENTRY"; !done; {
+		if len(piece) > pieceBytes {
+			pieces, piece = append(pieces, string(piece)), piece[:0]
+		}
 		plain, plainSize := s.readPlainLines()
-		text, size = append(text, plain...), size+plainSize
+		piece, size = append(piece, plain...), size+plainSize
 		err := s.readLine()
 		if errors.Is(err, io.EOF) || err == nil && s.endsEntryEarly() {
 			s.again = err == nil
@@ -168,18 +178,17 @@ func (s *Scanner) readEntry() (Raw, error) {
 		if size += sizeOf(s.line); size > MaxEntryBytes {
 			return Raw{}, s.fault(ErrLimit, "entry %s is larger than %d MB", raw.ID, MaxEntryBytes>>20)
 		}
-		text = append(append(text, s.line...), '\n')
+		piece = append(append(piece, s.line...), '\n')
 		done = bytes.HasPrefix(s.line, []byte("ENDENTRY"))
 	}
-	if len(text) < 8<<20 {
-		s.buffers.text = text
+	s.buffers.text = piece
+	if raw.Text = strings.Join(append(pieces, string(piece)), ""); !utf8.ValidString(raw.Text) {
+		raw.Text, _ = charmap.ISO8859_1.NewDecoder().String(raw.Text) // every byte is a character
 	}
-	if !utf8.Valid(text) {
-		text, _ = charmap.ISO8859_1.NewDecoder().Bytes(text) // every byte is a character
-	}
-	raw.Text = string(text)
 	return raw, nil
 }
+
+const pieceBytes = 4 << 20
 
 // sizeOf counts a short line as one field, since an empty one can stand for six blank ones.
 func sizeOf(line []byte) int { return max(len(line)+1, fieldWidth) }

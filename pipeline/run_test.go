@@ -226,6 +226,21 @@ func TestABrokenSourceIsRefused(t *testing.T) {
 	}
 }
 
+func TestASourceThatShrankSinceItWasIngestedIsRefused(t *testing.T) {
+	n := newNightly(t)
+	_, err := pipeline.Ingest(t.Context(), n.db, []string{n.Source}, pipeline.IngestOptions{})
+	noError(t, err)
+	before := holdings(t, n.db)
+	n.remove("Z0001", "Z0002", "Z0003", "Z0004", "Z0005", "Z0006")
+	if _, err := pipeline.Run(t.Context(), n.db, n.RunOptions); !errors.Is(err, pipeline.ErrShrunk) || holdings(t, n.db) != before {
+		t.Errorf("got %v", err)
+	}
+	n.AllowShrink = true
+	if report := n.run(); report.Update.Deleted != 6 {
+		t.Errorf("with the loss allowed: %v", report.Update)
+	}
+}
+
 func TestChangesNameTheirCauses(t *testing.T) {
 	n := newNightly(t)
 	n.Source = t.TempDir()

@@ -79,11 +79,18 @@ func (u *updater) mirror(ctx context.Context, db *store.DB, options SyncOptions,
 		}
 	}
 
+	// Entries that were ingested from this source count as ones that it held.
+	adopted, err := u.Adopt(name)
+	if err := u.touch(adopted, err); err != nil {
+		return err
+	}
+	before[name] = slices.Compact(slices.Sorted(slices.Values(append(before[name], adopted...))))
+
 	// An older version is smaller, and whoever pins it asks for just that.
 	if err := u.settle(name, before, options.AllowShrink || src.Fixed); err != nil {
 		return err
 	}
-	return errors.Join(u.touch(u.Adopt(name)), u.SetVersion(name, src.Version))
+	return u.SetVersion(name, src.Version)
 }
 
 // settle compares what a source now holds with what all sources held before.

@@ -26,7 +26,7 @@ import (
 	"github.com/x4eval/x4eval/pipeline/release"
 )
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,7 +17,7 @@ import (
 	"github.com/x4eval/x4eval/exfor/realdata"
 )
 
-// benchmarkIngest pipes what write gives into the program, and reports its CPU time and peak memory.
+// benchmarkIngest pipes what write gives into the program.
 func benchmarkIngest(b *testing.B, write func(io.Writer)) {
 	for b.Loop() {
 		in, out := io.Pipe()
@@ -25,23 +26,53 @@ func benchmarkIngest(b *testing.B, write func(io.Writer)) {
 			write(buffered)
 			out.CloseWithError(buffered.Flush())
 		}()
-		command := exec.Command("x4eval", "ingest", "-", "--db", filepath.Join(b.TempDir(), "exfor.db"))
-		command.Stdin = in
-		if said, err := command.CombinedOutput(); err != nil {
-			b.Fatalf("%v: %s", err, said)
-		}
-		state := command.ProcessState
-		peakMB := float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
-		if runtime.GOOS == "darwin" { // which counts bytes, not kB
-			peakMB /= 1024
-		}
-		b.ReportMetric((state.UserTime() + state.SystemTime()).Seconds(), "cpu-s")
-		b.ReportMetric(peakMB, "peak-MB")
+		measure(b, in, "ingest", "-", "--db", filepath.Join(b.TempDir(), "exfor.db"))
 	}
 }
 
-// BenchmarkIngestLargeEntry invents one time-of-flight table.
-func BenchmarkIngestLargeEntry(b *testing.B) {
+// measure runs the program, and reports its CPU time and peak memory.
+func measure(b *testing.B, stdin io.Reader, args ...string) {
+	command := exec.Command("x4eval", args...)
+	command.Stdin = stdin
+	if said, err := command.CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, said)
+	}
+	state := command.ProcessState
+	b.ReportMetric((state.UserTime() + state.SystemTime()).Seconds(), "cpu-s")
+	b.ReportMetric(peakMB(state), "peak-MB")
+}
+
+func peakMB(state *os.ProcessState) float64 {
+	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024
+	if runtime.GOOS == "darwin" { // which counts bytes, not kB
+		peak /= 1024
+	}
+	return peak
+}
+
+// BenchmarkScalingOwnTable evaluates the sample together with an invented table.
+func BenchmarkScalingOwnTable(b *testing.B) {
+	db, path := filepath.Join(b.TempDir(), "exfor.db"), filepath.Join(b.TempDir(), "own.csv")
+	check(b, exec.Command("x4eval", "ingest", "../../testdata/sample", "--db", db).Run())
+	for _, rows := range []int{100_000, 1_000_000, 10_000_000} {
+		b.Run(fmt.Sprint(rows, "rows"), func(b *testing.B) {
+			file, err := os.Create(path)
+			check(b, err)
+			table := bufio.NewWriter(file)
+			fmt.Fprintln(table, "energy_mev,sigma_mb,unc_mb")
+			for i := range rows {
+				fmt.Fprintf(table, "%.5f,%.3f,0.3\n", 100+2900*float64(i)/float64(rows), 4+float64(i*7919%1000)/1000)
+			}
+			check(b, errors.Join(table.Flush(), file.Close()))
+			for b.Loop() {
+				measure(b, nil, "evaluate", "natNi(p,x)7Be", "--data", path, "--db", db)
+			}
+		})
+	}
+}
+
+// BenchmarkScalingEntry invents one time-of-flight table.
+func BenchmarkScalingEntry(b *testing.B) {
 	for _, megabytes := range []int{5, 50, 500} {
 		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
 			benchmarkIngest(b, func(w io.Writer) {
@@ -59,8 +90,8 @@ func BenchmarkIngestLargeEntry(b *testing.B) {
 	}
 }
 
-// BenchmarkIngestMasterFile joins renumbered copies of the real library.
-func BenchmarkIngestMasterFile(b *testing.B) {
+// BenchmarkScalingMasterFile joins renumbered copies of the real library.
+func BenchmarkScalingMasterFile(b *testing.B) {
 	paths, err := filepath.Glob(filepath.Join(realdata.EXFOR(b), "*", "*.x4"))
 	if err != nil {
 		b.Fatal(err)

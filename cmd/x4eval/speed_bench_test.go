@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 	"testing"
 	"time"
 
@@ -16,7 +15,7 @@ import (
 func BenchmarkSpeed(b *testing.B) {
 	source := realdata.EXFOR(b)
 	for b.Loop() {
-		dir, peakMB := b.TempDir(), 0.0
+		dir, peak := b.TempDir(), 0.0
 		seconds := func(tries int, command ...string) float64 {
 			least := time.Hour
 			for range tries {
@@ -27,7 +26,7 @@ func BenchmarkSpeed(b *testing.B) {
 					b.Fatalf("%v: %v\n%s", command, err, output)
 				}
 				least = min(least, time.Since(began))
-				peakMB = max(peakMB, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
+				peak = max(peak, peakMB(cmd.ProcessState))
 			}
 			return least.Seconds()
 		}
@@ -39,7 +38,7 @@ func BenchmarkSpeed(b *testing.B) {
 		b.ReportMetric(seconds(3, "x4eval", "evaluate", "natNi(p,X)7Be", "natNi(p,X)22Na", "natNi(p,X)48Cr", "natNi(p,X)58Co")/unit, "nickel/gzip")
 		b.ReportMetric(seconds(1, night...)/unit, "library/gzip")
 		b.ReportMetric(seconds(1, night...)/unit, "unchanged/gzip")
-		b.ReportMetric(peakMB, "peak-MB")
+		b.ReportMetric(peak, "peak-MB")
 		database, err := os.Stat(filepath.Join(dir, "exfor.db"))
 		if err != nil {
 			b.Fatal(err)

@@ -117,7 +117,9 @@ func (d *Draft) inFolder(file string, create func(path string) error) error {
 }
 
 // Repeats reports whether a release, which may be nil, is intact and has just the draft's files.
-func (d *Draft) Repeats(r *Release) bool { return !d.repaired && r.Holds(d.Files) }
+func (d *Draft) Repeats(r *Release) bool {
+	return r != nil && !d.repaired && maps.Equal(r.Files, d.Files)
+}
 
 // Finish writes the changes and the manifest, and gets all onto the disk.
 func (d *Draft) Finish(changes *Changes) (*Release, error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -221,9 +220,6 @@ func (l *Library) Prune(keep int) (removed int, err error) {
 	}
 	return removed, nil
 }
-
-// Holds reports whether a release, which may be nil, has exactly these files.
-func (r *Release) Holds(files map[string]string) bool { return r != nil && maps.Equal(r.Files, files) }
 
 func syncFolder(dir string) error {
 	folder, err := os.Open(dir)
