@@ -3,7 +3,6 @@ package exfor
 import (
 	"iter"
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -87,8 +86,13 @@ func (b Bib) For(keyword, pointer string) iter.Seq[Item] {
 }
 
 // Datasets gives the subentry's REACTION items that have a code: one for each dataset.
-func (s *Subentry) Datasets() []Item {
-	return slices.DeleteFunc(slices.Collect(s.Bib.All("REACTION")), func(item Item) bool { return item.Code == "" })
+func (s *Subentry) Datasets() (datasets []Item) {
+	for item := range s.Bib.All("REACTION") {
+		if item.Code != "" {
+			datasets = append(datasets, item)
+		}
+	}
+	return datasets
 }
 
 // A Table is a COMMON or DATA section.

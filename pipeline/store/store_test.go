@@ -117,3 +117,22 @@ func TestMigrationKeepsTheData(t *testing.T) {
 		t.Error("the entry is lost")
 	}
 }
+
+// Rows are inserted after the call that sent them has returned, so their failure must reach the commit.
+func TestAFailedInsertStopsTheCommit(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "exfor.db")
+	check(t, write(t, path, add("Z0001")))
+	twice := Derived{Entry: &exfor.Entry{ID: "Z0002"}, Digest: []byte("digest")}
+	if err := write(t, path, func(w *Writer) error {
+		check(t, errors.Join(add("Z0002")(w), w.Put(twice), w.Put(twice)))
+		_, _ = w.Copies("Z0002") // meets the failure first
+		return nil
+	}); err == nil || !strings.Contains(err.Error(), "UNIQUE") {
+		t.Errorf("got %v", err)
+	}
+	s, err := snapshot(t, path)
+	check(t, err)
+	if has(t, s, "Z0002") {
+		t.Error("part of the transaction was stored")
+	}
+}
