@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/x4eval/x4eval/exfor/nuclear"
 )
 
 // A series is the points of one dataset that a fit uses, by rising energy.
@@ -35,16 +37,15 @@ func (e *Evaluation) admit(problem Problem) ([]series, error) {
 		return cmp.Or(cmp.Compare(a.Experiment, b.Experiment), cmp.Compare(a.ID, b.ID))
 	})
 
-	e.leaveOut(data, "at or below the threshold", func(p Point) bool { return p.EnergyMeV <= max(e.ThresholdMeV, 0) })
+	e.leaveOut(data, "at or below the threshold", func(_ *Dataset, p Point) bool { return p.EnergyMeV <= max(e.ThresholdMeV, 0) })
 	where := "above the threshold"
 	if end := resonanceEndMeV(problem.Reaction); e.Model == Robust && end > e.ThresholdMeV {
 		where, e.ResonanceEndMeV = fmt.Sprintf("above the resonance range, which is taken to end at %g MeV", end), end
 		e.note("Evaluated only %s. Above it the curve is an average over any resonances, not pointwise.", where)
-		e.leaveOut(data, "in the resonance range", func(p Point) bool { return p.EnergyMeV < end })
+		e.leaveOut(data, "in the resonance range", func(_ *Dataset, p Point) bool { return p.EnergyMeV < end })
 	}
 	if e.Model == Robust {
-		limitMb := largestPossible(problem.Reaction)
-		e.leaveOut(data, "as larger than any cross section can be", func(p Point) bool { return p.SigmaMb > limitMb(p.EnergyMeV) })
+		e.leaveOutImpossible(data, problem.Reaction)
 	}
 	energies := positiveEnergies(data)
 	if len(energies) < minEnergies {
@@ -52,11 +53,11 @@ func (e *Evaluation) admit(problem Problem) ([]series, error) {
 			ErrRefused, minEnergies, len(energies), where)
 	}
 	e.setRange(energies)
-	e.leaveOut(data, "as zero or negative, with no uncertainty or beyond the positive ones", func(p Point) bool {
+	e.leaveOut(data, "as zero or negative, with no uncertainty or beyond the positive ones", func(_ *Dataset, p Point) bool {
 		return p.SigmaMb <= 0 && (p.UncMb == 0 || p.EnergyMeV < e.MinMeV || p.EnergyMeV > e.MaxMeV)
 	})
 	if e.Model == Paper {
-		e.leaveOut(data, "as zero or negative, which have no logarithm", func(p Point) bool { return p.SigmaMb <= 0 })
+		e.leaveOut(data, "as zero or negative, which have no logarithm", func(_ *Dataset, p Point) bool { return p.SigmaMb <= 0 })
 	}
 	return slices.DeleteFunc(data, func(s series) bool { return len(s.points) == 0 }), nil
 }
@@ -80,13 +81,35 @@ func newSeries(dataset *Dataset, index int) (series, error) {
 	return series{dataset, index, points}, nil
 }
 
+// leaveOutImpossible drops the values that no measurement can give. Most are a
+// wrong unit, so a dataset that is impossible for the most part goes whole.
+func (e *Evaluation) leaveOutImpossible(data []series, r nuclear.Reaction) {
+	limitMb := largestPossible(r)
+	wrong := map[*Dataset]bool{}
+	for _, s := range data {
+		sample, beyond := thinned(s.points, 200), 0
+		for _, p := range sample {
+			if p.SigmaMb > averageShare(r, p.EnergyMeV)*limitMb(p.EnergyMeV) {
+				beyond++
+			}
+		}
+		wrong[s.Dataset] = 2*beyond > len(sample)
+	}
+	e.leaveOut(data, "as larger than any cross section can be", func(d *Dataset, p Point) bool {
+		return wrong[d] || p.SigmaMb > limitMb(p.EnergyMeV)
+	})
+	e.leaveOut(data, "as smaller than any experiment can detect", func(_ *Dataset, p Point) bool {
+		return p.SigmaMb > 0 && p.SigmaMb+p.UncMb < smallestMeasurableMb
+	})
+}
+
 // leaveOut drops the points that match, and records which and why.
-func (e *Evaluation) leaveOut(data []series, why string, matches func(Point) bool) {
+func (e *Evaluation) leaveOut(data []series, why string, matches func(*Dataset, Point) bool) {
 	count := 0
 	for d := range data {
 		fit := &e.Datasets[data[d].index]
 		data[d].points = slices.DeleteFunc(data[d].points, func(p indexedPoint) bool {
-			if !matches(p.Point) {
+			if !matches(data[d].Dataset, p.Point) {
 				return false
 			}
 			fit.Unused = append(fit.Unused, p.index)

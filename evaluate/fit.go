@@ -17,10 +17,13 @@ func Fit(ctx context.Context, problem Problem, options Options) (*Evaluation, er
 	return e, err
 }
 
-// A responder gives, for each energy, the curve's sensitivity to each of the Problem's datasets.
-type responder func(energiesMeV []float64) ([][]Sensitivity, error)
+// A fitted model is the working state behind an Evaluation, which can still say how it depends on its data.
+type fitted interface {
+	// sensitivities gives one row to each energy, and one column to each of the Problem's datasets.
+	sensitivities(energiesMeV []float64, datasets int) ([][]Sensitivity, error)
+}
 
-func fit(ctx context.Context, problem Problem, options Options) (*Evaluation, responder, error) {
+func fit(ctx context.Context, problem Problem, options Options) (*Evaluation, fitted, error) {
 	if err := options.Check(); err != nil {
 		return nil, nil, err
 	}
@@ -29,19 +32,19 @@ func fit(ctx context.Context, problem Problem, options Options) (*Evaluation, re
 	if err != nil {
 		return nil, nil, err
 	}
-	var respond responder
+	var model fitted
 	switch {
 	case e.Model == Paper:
-		respond, err = e.fitPaper(ctx, data, options)
+		model, err = e.fitPaper(ctx, data, options)
 	case options.Priors == nil:
-		respond, err = e.fitRobust(ctx, problem, data, defaultPriors())
+		model, err = e.fitRobust(ctx, problem, data, defaultPriors())
 	default:
-		respond, err = e.fitRobust(ctx, problem, data, options.Priors)
+		model, err = e.fitRobust(ctx, problem, data, options.Priors)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	return e, respond, e.summarise(data)
+	return e, model, e.summarise(data)
 }
 
 // Check reports options that contradict each other or are out of range.

@@ -71,11 +71,11 @@ func (d *Dataset) experiment() string {
 }
 
 // thinned gives at most limit of the values, evenly picked.
-func thinned(values []float64, limit int) []float64 {
+func thinned[T any](values []T, limit int) []T {
 	if len(values) <= limit {
 		return values
 	}
-	picked := make([]float64, limit)
+	picked := make([]T, limit)
 	for i := range picked {
 		picked[i] = values[i*(len(values)-1)/(limit-1)]
 	}

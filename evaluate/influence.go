@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,8 @@ import (
 type Influence struct {
 	// Without is the fit of the other datasets; nil if they are too few for one.
 	Without *Evaluation
+	// Estimated says that Without is no refit: the hyperparameters and the others' weights were held.
+	Estimated bool
 	// RangeLost is the share of the energies that only this dataset makes valid.
 	RangeLost float64
 
@@ -28,6 +31,13 @@ type Influence struct {
 	Noise Sensitivity // each of the derivatives where it is largest
 }
 
+// A refit for each dataset would cost their square. Among more than manyDatasets,
+// the robust model estimates them all, and refits only the most influential.
+const (
+	manyDatasets    = 24
+	mostInfluential = 6
+)
+
 // Influences gives the influence of each dataset on e, the fit of the problem
 // with these options. It looks at the energies, or with none at the whole valid range.
 func Influences(ctx context.Context, problem Problem, options Options, e *Evaluation, energiesMeV []float64) ([]Influence, error) {
@@ -37,37 +47,37 @@ func Influences(ctx context.Context, problem Problem, options Options, e *Evalua
 	if low, high := slices.Min(energiesMeV), slices.Max(energiesMeV); low < e.MinMeV || high > e.MaxMeV {
 		return nil, fmt.Errorf("%w: influence is known only in the valid range, %.6g to %.6g MeV", ErrRefused, e.MinMeV, e.MaxMeV)
 	}
-	with := e.At(energiesMeV)
-	all := make([]Influence, len(problem.Datasets))
-	var sensitivities [][]Sensitivity
-
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	group.Go(func() (err error) {
-		sensitivities, err = Sensitivities(ctx, problem, options, energiesMeV)
-		return err
-	})
-	for i, d := range problem.Datasets {
-		if len(e.Datasets[i].Unused) == len(d.Points) {
-			all[i] = compareWithout(with, e) // the fit never saw it
-			continue
-		}
-		group.Go(func() error {
-			rest := problem
-			rest.Datasets = slices.Delete(slices.Clone(problem.Datasets), i, i+1)
-			without, err := Fit(ctx, rest, options)
-			switch {
-			case errors.Is(err, ErrRefused):
-				all[i].RangeLost = 1
-			case err != nil:
-				return fmt.Errorf("without %s: %w", d.ID, err)
-			default:
-				all[i] = compareWithout(with, without)
-			}
-			return nil
-		})
+	_, model, err := fit(ctx, problem, options)
+	if err != nil {
+		return nil, err
 	}
-	if err := group.Wait(); err != nil {
+	sensitivities, err := model.sensitivities(energiesMeV, len(e.Datasets))
+	if err != nil {
+		return nil, err
+	}
+
+	with, all := e.At(energiesMeV), make([]Influence, len(problem.Datasets))
+	var refit []int
+	for i, d := range problem.Datasets {
+		if len(e.Datasets[i].Unused) < len(d.Points) {
+			refit = append(refit, i)
+		} else {
+			all[i] = compareWithout(with, e) // the fit never saw it
+		}
+	}
+	if robust, ok := model.(*robustFit); ok && len(refit) > manyDatasets {
+		estimates, err := robust.estimateWithout(e)
+		if err != nil {
+			return nil, err
+		}
+		for i, without := range estimates {
+			all[i] = compareWithout(with, without)
+			all[i].Estimated = true
+		}
+		slices.SortStableFunc(refit, func(i, j int) int { return cmp.Compare(math.Abs(all[j].ShiftSDs), math.Abs(all[i].ShiftSDs)) })
+		refit = append(refit[:mostInfluential], slices.DeleteFunc(refit[mostInfluential:], func(i int) bool { return !e.endsWith(problem, i) })...)
+	}
+	if err := refitWithout(ctx, problem, options, refit, with, all); err != nil {
 		return nil, err
 	}
 	for _, atEnergy := range sensitivities {
@@ -79,6 +89,42 @@ func Influences(ctx context.Context, problem Problem, options Options, e *Evalua
 		}
 	}
 	return all, nil
+}
+
+// endsWith reports whether an end of the valid range rests on this dataset alone.
+func (e *Evaluation) endsWith(problem Problem, dataset int) bool {
+	for _, endMeV := range []float64{e.MinMeV, e.MaxMeV} {
+		holds := func(d Dataset) bool {
+			return slices.ContainsFunc(d.Points, func(p Point) bool { return p.EnergyMeV == endMeV && p.SigmaMb > 0 })
+		}
+		if slices.IndexFunc(problem.Datasets, holds) == dataset && !slices.ContainsFunc(problem.Datasets[dataset+1:], holds) {
+			return true
+		}
+	}
+	return false
+}
+
+// refitWithout sets the influence of each of these datasets from a fit of all the others.
+func refitWithout(ctx context.Context, problem Problem, options Options, datasets []int, with []Value, all []Influence) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, i := range datasets {
+		group.Go(func() error {
+			rest := problem
+			rest.Datasets = slices.Delete(slices.Clone(problem.Datasets), i, i+1)
+			without, err := Fit(ctx, rest, options)
+			switch {
+			case errors.Is(err, ErrRefused):
+				all[i] = Influence{RangeLost: 1}
+			case err != nil:
+				return fmt.Errorf("without %s: %w", problem.Datasets[i].ID, err)
+			default:
+				all[i] = compareWithout(with, without)
+			}
+			return nil
+		})
+	}
+	return group.Wait()
 }
 
 func compareWithout(with []Value, without *Evaluation) Influence {

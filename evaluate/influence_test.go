@@ -2,10 +2,14 @@ package evaluate
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/floats/scalar"
+	"gonum.org/v1/gonum/stat"
 )
 
 // With θ2 near zero the paper's curve is a constant, which is the weighted mean of the data.
@@ -87,5 +91,42 @@ func TestInfluenceOfTheOnlyDataset(t *testing.T) {
 	}
 	if _, err := Influences(t.Context(), problem, Options{}, e, []float64{500}); !errors.Is(err, ErrRefused) {
 		t.Errorf("beyond the data: got %v", err)
+	}
+}
+
+func TestEstimatedInfluencesFollowRefits(t *testing.T) {
+	rng := seeded(5)
+	var datasets []Dataset
+	for i := range manyDatasets + 6 {
+		d := measure(rng, fmt.Sprintf("Z%02d", i), 8, 12+float64(i%3), 50-float64(i), flaws{})
+		d.Experiment = fmt.Sprint(i / 2) // in pairs, which share a block
+		datasets = append(datasets, scaled(d, math.Exp(0.08*rng.NormFloat64())))
+	}
+	problem := inventedProblem(datasets...)
+	e := mustFit(t, problem, Options{})
+	energies := []float64{16, 20, 25, 30}
+	all, err := Influences(t.Context(), problem, Options{}, e, energies)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var estimated, refitted []float64
+	for i, in := range all {
+		if !in.Estimated {
+			continue
+		}
+		if in.Widening < 0 {
+			t.Errorf("at fixed weights the band narrows by %g without dataset %d", -in.Widening, i)
+		}
+		without := mustFit(t, inventedProblem(slices.Delete(slices.Clone(datasets), i, i+1)...), Options{})
+		for _, energy := range energies {
+			estimated = append(estimated, math.Log(in.Without.SigmaMb(energy)/e.SigmaMb(energy)))
+			refitted = append(refitted, math.Log(without.SigmaMb(energy)/e.SigmaMb(energy)))
+		}
+	}
+	if len(estimated) < len(energies)*(len(datasets)-mostInfluential-2) {
+		t.Fatalf("only %d estimates", len(estimated))
+	}
+	if r, off := stat.Correlation(estimated, refitted, nil), floats.Distance(estimated, refitted, math.Inf(1)); r < 0.9 || off > 0.005 {
+		t.Errorf("estimates correlate with refits at %.2f, and are off by up to %.4f", r, off)
 	}
 }

@@ -29,14 +29,21 @@ func FirstPriors() *Priors {
 	return &p
 }
 
-// Tempered gives the priors with more noise and a rougher curve than the
-// likelihood asks for. Where the model is wrong, the likelihood blames errors
-// that whole experiments share, which lets curves stray from the data; these
-// factors predict unseen experiments better (docs/method.md).
+// Tempered gives the priors as they predict unseen experiments best, which is
+// not where the likelihood is highest. Wherever the model is wrong, the likelihood
+// blames a few large shared errors, which lets curves stray from the data. So the
+// noise is raised, the curve is made rougher, and a small stated error earns less trust.
 func (p *Priors) Tempered() *Priors {
 	tempered := *p
-	for l, factor := range map[law]float64{statedFactor: 1.4, noiseFloor: 1.5, energyNoise: 1.35, logRate: 1.2} {
+	for l, factor := range map[law]float64{
+		scaleError: 1.2, driftError: 1.35, stackError: 0.55,
+		statedFactor: 2.4, noiseFloor: 2.7, energyNoise: 3.3, logRate: 1.4,
+	} {
 		tempered[l][always] += math.Log(factor)
+	}
+	for _, l := range []law{scaleError, driftError} {
+		tempered[l][statedUnc] -= 0.3
+		tempered[l][setCount] -= 0.3
 	}
 	return &tempered
 }

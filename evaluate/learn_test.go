@@ -26,8 +26,8 @@ func TestLearningFindsTheSizeOfNormalisationErrors(t *testing.T) {
 		}
 	}
 	o := settled(t, problems[0], priors).experiments[0].observations[4]
-	// Student's t with three degrees of freedom holds 68% within 1.2 times its scale.
-	if scale, shift := 1.2*o.sizes[scaleError], 1.2*o.sizes[shiftError]; math.Abs(scale/truth-1) > 0.25 || math.Abs(shift/0.015-1) > 0.4 {
+	// Gaussian errors are 1.46 times the scale of the most likely Student's t with 1.5 degrees of freedom.
+	if scale, shift := 1.46*o.sizes[scaleError], 1.46*o.sizes[shiftError]; math.Abs(scale/truth-1) > 0.25 || math.Abs(shift/0.015-1) > 0.4 {
 		t.Errorf("learned errors of %.3f in scale and %.4f in energy; they are %g and 0.015", scale, shift, truth)
 	}
 }
@@ -87,7 +87,7 @@ func TestRobustSensitivitiesMatchFiniteDifferences(t *testing.T) {
 	meanUp, varianceUp := withNoise(step)
 	meanDown, varianceDown := withNoise(-step)
 	withNoise(0)
-	got, want := f.sensitivities(energyMeV, 4)[dataset], Sensitivity{(meanUp - meanDown) / (2 * step), (varianceUp - varianceDown) / (2 * step)}
+	got, want := f.sensitivitiesAt(energyMeV, 4)[dataset], Sensitivity{(meanUp - meanDown) / (2 * step), (varianceUp - varianceDown) / (2 * step)}
 	if math.Abs(got.Mean/want.Mean-1) > 0.02 || math.Abs(got.Variance/want.Variance-1) > 0.02 {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

@@ -38,7 +38,7 @@ func (c paperCurve) covariance(energiesMeV []float64) gp.Matrix {
 	return c.Covariance(xs)
 }
 
-func (e *Evaluation) fitPaper(ctx context.Context, data []series, options Options) (responder, error) {
+func (e *Evaluation) fitPaper(ctx context.Context, data []series, options Options) (fitted, error) {
 	process, assumed := paperProcess(data)
 	if len(process.X) > MaxPaperPoints {
 		return nil, fmt.Errorf("the paper model takes at most %d points, and there are %d: narrow the selection or use the robust model",
@@ -58,19 +58,27 @@ func (e *Evaluation) fitPaper(ctx context.Context, data []series, options Option
 	}
 	e.Theta, e.curve = theta[:], paperCurve{process}
 	e.diagnosePaper(data)
-	return func(energiesMeV []float64) (all [][]Sensitivity, _ error) {
-		for _, energy := range energiesMeV {
-			gain, alpha := process.Gain(math.Log10(energy)), process.Alpha()
-			sensitivities := make([]Sensitivity, len(e.Datasets))
-			for _, s := range data {
-				n := len(s.points)
-				sensitivities[s.index] = Sensitivity{Mean: -gp.Dot(gain[:n], alpha), Variance: gp.Dot(gain[:n], gain)}
-				gain, alpha = gain[n:], alpha[n:]
-			}
-			all = append(all, sensitivities)
+	return paperFit{process, data}, nil
+}
+
+// A paperFit is the paper's process, with the datasets whose points it holds in order.
+type paperFit struct {
+	process *gp.RBF
+	data    []series
+}
+
+func (f paperFit) sensitivities(energiesMeV []float64, datasets int) (all [][]Sensitivity, _ error) {
+	for _, energy := range energiesMeV {
+		gain, alpha := f.process.Gain(math.Log10(energy)), f.process.Alpha()
+		row := make([]Sensitivity, datasets)
+		for _, s := range f.data {
+			n := len(s.points)
+			row[s.index] = Sensitivity{Mean: -gp.Dot(gain[:n], alpha), Variance: gp.Dot(gain[:n], gain)}
+			gain, alpha = gain[n:], alpha[n:]
 		}
-		return all, nil
-	}, nil
+		all = append(all, row)
+	}
+	return all, nil
 }
 
 func paperProcess(data []series) (process *gp.RBF, assumed int) {

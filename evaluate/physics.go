@@ -55,6 +55,9 @@ func barrier(r nuclear.Reaction, energyMeV float64) float64 {
 	return max(-4*eta*(math.Acos(math.Sqrt(x))-math.Sqrt(x*(1-x))), -40)
 }
 
+// smallestMeasurableMb is an attobarn. The rarest superheavy nuclei are made with some ten thousand times that.
+const smallestMeasurableMb = 1e-15
+
 // largestPossible gives the bound, in mb, that unitarity sets on a cross section:
 // π(R + ƛ)² for a reaction, and four times that with elastic scattering. It is
 // doubled, since nuclei have no sharp edge, and takes only the root of the chance
@@ -70,11 +73,24 @@ func largestPossible(r nuclear.Reaction) func(energyMeV float64) float64 {
 	switch {
 	case mass == 0 || r.HasProduct() && r.Product.A <= 4:
 		return func(float64) float64 { return math.Inf(1) }
-	case !r.HasProduct() && r.Channel != nuclear.Fission:
+	case slices.Contains([]nuclear.Channel{nuclear.Total, nuclear.Elastic, nuclear.Scattering}, r.Channel):
 		factor, tunnelling = 4*factor, 0
 	}
 	return func(energyMeV float64) float64 {
 		area := math.Pi * square(radiusFm+waveFm*(1+mass/target)/math.Sqrt(mass*energyMeV))
 		return factor * mbPerFm * area * math.Exp(tunnelling*barrier(r, energyMeV))
 	}
+}
+
+// averageShare gives the part of that bound which an average over resonances can
+// reach. From calcium on they are so many that any dataset spans several. At most
+// the nucleus is then a black disc, which has half the bound, and its surface reflects all but
+// T = 4kK/(k + K)² of slow neutrons. Again only the root of T is taken.
+func averageShare(r nuclear.Reaction, energyMeV float64) float64 {
+	const wellMeV = 40
+	if r.Projectile != nuclear.Neutron || massNumber(r.Target) < 40 {
+		return 1
+	}
+	ratio := math.Sqrt(energyMeV / (energyMeV + wellMeV)) // k/K
+	return math.Sqrt(ratio) / (1 + ratio)
 }

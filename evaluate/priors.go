@@ -44,6 +44,7 @@ const (
 	hasCorrelated
 	fromFigure
 	pointCount // ln(points/8)
+	setCount   // ln(the datasets of its experiment): repeats average some errors away
 
 	// Of the energy.
 	below3MeV // ln(3 MeV/E), where that is positive
@@ -68,6 +69,7 @@ var traitNames = [traitCount]string{
 	"lightness", "heaviness", "far_product", "only_neutrons_out", "neutron_in_neutrons_out", "alpha_out", "knock_out", "capture", "fragment",
 	"headroom",
 	"age", "neutron_age", "stated_unc", "neutron_stated_unc", "no_unc", "has_correlated", "from_figure", "point_count",
+	"set_count",
 	"below_3mev", "above_30mev", "above_150mev", "above_1gev", "early", "late", "near_14mev", "degraded",
 	"below_peak", "past_peak", "steepness",
 }

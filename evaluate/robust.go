@@ -30,22 +30,23 @@ type robustFit struct {
 
 var errSingular = errors.New("the covariance of the data is singular")
 
-func (e *Evaluation) fitRobust(ctx context.Context, problem Problem, data []series, priors *Priors) (responder, error) {
+func (e *Evaluation) fitRobust(ctx context.Context, problem Problem, data []series, priors *Priors) (fitted, error) {
 	f := newRobustFit(problem, data, priors, e.MinMeV, e.MaxMeV)
 	if err := f.iterate(ctx); err != nil {
 		return nil, err
 	}
-	if err := e.finishRobust(f); err != nil {
-		return nil, err
-	}
-	return f.responder(len(e.Datasets)), nil
+	return f, e.finishRobust(f)
 }
 
 func newRobustFit(problem Problem, data []series, priors *Priors, minMeV, maxMeV float64) *robustFit {
 	f := &robustFit{priors: priors, reaction: reactionTraits(problem, minMeV), channel: newOpening(problem), discord: 1, shapeShare: 1}
 	binWidth := clamp(math.Log(maxMeV/minMeV)/(2*maxKnots), 1e-5, 0.03)
+	siblings := map[string]int{}
 	for _, s := range data {
-		f.add(s, binWidth)
+		siblings[s.experiment()]++
+	}
+	for _, s := range data {
+		f.add(s, siblings[s.experiment()], binWidth)
 	}
 	energies, logs := []float64{minMeV, maxMeV}, []float64{}
 	for _, x := range f.experiments {
@@ -59,6 +60,7 @@ func newRobustFit(problem Problem, data []series, priors *Priors, minMeV, maxMeV
 	f.level = median(logs)
 	f.prior = newCurvePrior(priors, problem, &f.reaction, f.channel, slices.Compact(energies))
 
+	setFreedoms(f.experiments)
 	offsetSDs, offsets := f.shareMonitors(problem.Reaction.Projectile)
 	size, scratch := f.prior.spline.Size()+len(offsetSDs), 0
 	for k, x := range f.experiments {
@@ -73,8 +75,7 @@ func newRobustFit(problem Problem, data []series, priors *Priors, minMeV, maxMeV
 	}
 	f.search, f.scratch = newSearch(f.prior, size), make(gp.Arena, scratch)
 	f.prior.fix(f.search.smoother.Fixed, offsetSDs)
-	f.info = gp.Information{P: gp.NewMatrix(size, size), B: make([]float64, size)}
-	f.posterior = gp.Posterior{Mean: make([]float64, size), Covariance: gp.NewMatrix(size, size)}
+	f.info, f.posterior = gp.NewInformation(size), gp.NewPosterior(size)
 	return f
 }
 
@@ -82,12 +83,12 @@ func newRobustFit(problem Problem, data []series, priors *Priors, minMeV, maxMeV
 const mostSets = 24
 
 // add puts a dataset into its experiment. Datasets arrive sorted by experiment.
-func (f *robustFit) add(s series, binWidth float64) {
+func (f *robustFit) add(s series, siblings int, binWidth float64) {
 	summary := statedBy(s)
 	observations, averaged := observe(s, summary, binWidth)
 	f.averaged += averaged
 	described := f.reaction
-	described.describeDataset(s, summary.typical, summary.correlated)
+	described.describeDataset(s, summary, siblings)
 	for i := range observations {
 		o := &observations[i]
 		o.logEnergy, o.traits = math.Log(o.energyMeV), described
@@ -210,8 +211,7 @@ func (f *robustFit) sizeErrors(blind bool) {
 
 // observe hands the data to the smoother.
 func (f *robustFit) observe() error {
-	clear(f.info.P.Data)
-	clear(f.info.B)
+	f.info.Clear()
 	for _, x := range f.experiments {
 		x.load(f)
 		x.AddTo(f.info, f.scratch)

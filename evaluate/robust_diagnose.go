@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/x4eval/x4eval/evaluate/gp"
+	"gonum.org/v1/gonum/stat"
 )
 
 // diagnoseRobust records how each dataset sits against the curve.
@@ -12,15 +12,22 @@ func (e *Evaluation) diagnoseRobust(f *robustFit) {
 	const outlierWeight = 0.25 // Student's weight at about four standard deviations
 	var supported []float64
 	for _, x := range f.experiments {
+		residuals := make([]float64, len(x.observations))
+		for i, basis := range x.Basis {
+			residuals[i] = x.Target[i] - basis.Dot(f.posterior.Mean)
+		}
 		for d, set := range x.sets {
 			fit := &e.Datasets[set.index]
+			if !x.trusted {
+				fit.EnergyShift, fit.Weight = x.energyShift(set, residuals), x.weight(d, f.discord)
+			}
 			offset, expected, weights := 0.0, 0.0, 0.0
 			for i := set.from; i < set.to; i++ {
 				o := &x.observations[i]
 				// Points on a steep flank or far below the peak say little of the normalisation.
 				usual := square(o.relativeCorrelated) + indicator(!x.trusted)*(square(o.sizes[scaleError])+square(o.sizes[driftError]))
 				weight := o.weight / (usual + o.variance)
-				offset += weight * (x.Target[i] - x.moved(i) - x.Basis[i].Dot(f.posterior.Mean))
+				offset += weight * (residuals[i] + o.slope*fit.EnergyShift)
 				expected += weight * (usual + o.variance/float64(set.to-set.from))
 				weights += weight
 				if o.weight >= outlierWeight {
@@ -33,10 +40,6 @@ func (e *Evaluation) diagnoseRobust(f *robustFit) {
 			}
 			slices.Sort(fit.Outliers)
 			fit.Normalisation, fit.Pull = math.Exp(offset/weights), offset/math.Sqrt(expected*weights)
-			if !x.trusted {
-				fit.EnergyShift = x.energyShift(set)
-				fit.Weight = x.weight(d, f.discord)
-			}
 		}
 	}
 	slices.Sort(supported)
@@ -55,20 +58,20 @@ func (x *experiment) weight(d int, discord float64) float64 {
 	return min(1, (scale+drift+own)/((scale+drift)*x.factor+own*set.factor))
 }
 
-// energyShift gives the error of a dataset's energies where it shows: weighted by the square of the slope.
-func (x *experiment) energyShift(set *measurement) float64 {
-	moved, slopes := 0.0, 1e-12
+// energyShift gives the error of a dataset's energies that best explains its
+// distance from the curve, beside a free normalisation. The fit's own term for it
+// would understate it, since the drift takes a share. Residuals are by observation.
+func (x *experiment) energyShift(set *measurement, residuals []float64) float64 {
+	const usualShift = 0.03 // keeps a dataset of one slope from giving any answer
+	var slopes, weights []float64
 	for i := set.from; i < set.to; i++ {
-		slope := x.observations[i].slope
-		moved, slopes = moved+slope*x.moved(i), slopes+slope*slope
+		o := &x.observations[i]
+		slopes, weights = append(slopes, o.slope), append(weights, o.weight/o.variance)
 	}
-	return -moved / slopes // the curve's value at E + δ is stated at E
-}
-
-// moved gives what the fitted error of its energy adds to an observation's ln σ.
-func (x *experiment) moved(i int) float64 {
-	if x.trusted {
-		return 0
+	centre, moved, information := stat.Mean(slopes, weights), 0.0, 1/square(usualShift)
+	for i, slope := range slopes {
+		moved += weights[i] * (slope - centre) * residuals[set.from+i]
+		information += weights[i] * square(slope-centre)
 	}
-	return gp.Dot(x.Loading.Row(i)[shiftColumn:driftColumn], x.Latent[shiftColumn:])
+	return -moved / information // the curve's value at E + δ is stated at E
 }

@@ -17,6 +17,7 @@ type experiment struct {
 	slopes       []gp.Basis    // the derivative of the curve's basis at each observation
 	bumps        gp.Matrix     // the basis of the drift there
 	factor       float64       // on the variance of its shared errors: large for a bad experiment
+	freedom      float64       // of those errors
 }
 
 // A measurement is one dataset within an experiment.
@@ -39,12 +40,32 @@ const (
 // Errors follow Student's t: a Gaussian whose variance is itself unknown. These
 // are its degrees of freedom; the fewer, the more readily the fit discounts.
 const (
-	experimentFreedom = 3
+	experimentFreedom = 1.5
+	aloneFreedom      = 20
 	datasetFreedom    = 1.5
-	pointFreedom      = 4
-	scatterFreedom    = 4
+	pointFreedom      = 2.5
+	scatterFreedom    = 16
 	discordFreedom    = 12
 )
+
+// setFreedoms gives light tails to an experiment whose energies no other has
+// measured. Only the prior's idea of a shape could speak against it.
+func setFreedoms(experiments []*experiment) {
+	const near = 0.1 // in ln E
+	lows, highs := make([]float64, len(experiments)), make([]float64, len(experiments))
+	for k, x := range experiments {
+		lows[k], highs[k] = x.span()
+	}
+	for k, x := range experiments {
+		x.freedom = aloneFreedom
+		for other := range experiments {
+			if other != k && lows[other] < highs[k]+near && highs[other] > lows[k]-near {
+				x.freedom = experimentFreedom
+				break
+			}
+		}
+	}
+}
 
 // rescale gives the factor on a variance that the data ask for (MacKay's update),
 // from the sum of squares of the errors in units of their usual size and the
@@ -54,9 +75,8 @@ func rescale(freedom, squares, determined float64) float64 {
 }
 
 const (
-	driftLength = 0.5 // in ln E
+	driftLength = 0.4 // in ln E
 	mostBumps   = 8
-	spreadShare = 0.3 // of a stated energy uncertainty, which is mostly the beam's width, that acts as noise
 )
 
 // driftBasis spreads Gaussian bumps over the observations, so that the drift has unit variance at each.
@@ -123,7 +143,7 @@ func (x *experiment) load(f *robustFit) {
 				row[driftColumn+x.bumps.Cols+d] = size[datasetError] * math.Sqrt(set.factor)
 			}
 			stated, floor, energy := o.noiseParts(absolute)
-			o.variance = stated + floor + energy + square(spreadShare*o.slope*o.energySpread) + square(o.fluctuation)
+			o.variance = stated + floor + energy + square(o.slope*o.energySpread) + square(o.fluctuation)
 			x.Precision[i] = o.weight / (set.scatter * o.variance)
 		}
 	}
@@ -148,7 +168,7 @@ func (x *experiment) reweigh(level float64) (squares, determined float64) {
 	for j := range shared {
 		squares, determined = squares+x.factor*square(x.Latent[j]), determined+1-x.LatentVariance[j]
 	}
-	x.factor = rescale(experimentFreedom, squares, determined)
+	x.factor = rescale(x.freedom, squares, determined)
 	for d, set := range x.sets {
 		if len(x.sets) > 1 {
 			set.factor = rescale(datasetFreedom, set.factor*square(x.Latent[shared+d]), 1-x.LatentVariance[shared+d])

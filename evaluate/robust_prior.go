@@ -125,7 +125,7 @@ func (p *curvePrior) placeKnots(energiesMeV []float64) gp.Spline {
 		ranks = append(ranks, float64(below)+clamp((energy-energiesMeV[below])/(energiesMeV[below+1]-energiesMeV[below]), 0, 1))
 	}
 	length, distinct := lengths[len(lengths)-1], float64(len(energiesMeV)-1)
-	forLength, forData := 3+5*length, 2.2*math.Sqrt(distinct)
+	forLength, forData := 3+5*length, 2.5*math.Sqrt(distinct)
 	count := int(clamp(forLength+forData, 6, maxKnots-2))
 	place := func(i int) float64 {
 		return (forLength*lengths[i]/length + forData*ranks[i]/distinct) / (forLength + forData) * float64(count-1)

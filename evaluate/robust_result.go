@@ -9,7 +9,7 @@ import (
 // widening turns the posterior into a band that holds. A Gaussian fitted at the
 // most likely weights is too narrow for errors with heavy tails; this factor
 // makes independent halves of a reaction's experiments agree as often as they should.
-const widening = 1.1
+const widening = 1.05
 
 // meanShare gives the part of the drift and shift that the curve's mean allows for.
 // Only differences between experiments show such errors. Their common part could
@@ -78,45 +78,4 @@ func (e *Evaluation) addRivalPeaks(band gp.Matrix, peaks []peak, spline gp.Splin
 		}
 		band.AddOuter(1/(1+math.Exp(below)), rival.mean)
 	}
-}
-
-// responder takes the mean's sensitivity from the fit that gave the mean, and the variance's from the one that gave the band.
-func (f *robustFit) responder(datasets int) responder {
-	return func(energiesMeV []float64) ([][]Sensitivity, error) {
-		var all [2][][]Sensitivity
-		for k, share := range []float64{f.meanShare(), 1} {
-			f.shapeShare = share
-			if err := f.solve(0); err != nil {
-				return nil, err
-			}
-			for _, energy := range energiesMeV {
-				all[k] = append(all[k], f.sensitivities(energy, datasets))
-			}
-		}
-		for i, row := range all[0] {
-			for d := range row {
-				row[d].Variance = widening * widening * all[1][i][d].Variance
-			}
-		}
-		return all[0], nil
-	}
-}
-
-func (f *robustFit) sensitivities(energyMeV float64, datasets int) []Sensitivity {
-	basis, _ := f.prior.spline.At(math.Log(energyMeV))
-	withCoefficients := make([]float64, len(f.posterior.Mean))
-	for i := range withCoefficients {
-		withCoefficients[i] = basis.Dot(f.posterior.Covariance.Row(i))
-	}
-	sensitivities := make([]Sensitivity, datasets)
-	for _, x := range f.experiments {
-		gain := x.Gain(withCoefficients)
-		for _, set := range x.sets {
-			for i := set.from; i < set.to; i++ {
-				sensitivities[set.index].Mean -= gain[i] * x.Precision[i] * x.Residual[i]
-				sensitivities[set.index].Variance += square(gain[i])
-			}
-		}
-	}
-	return sensitivities
 }

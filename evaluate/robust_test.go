@@ -129,8 +129,7 @@ func TestDiagnosticsFindAShiftAndAnOutlier(t *testing.T) {
 	datasets[0] = measure(rng, "Z0", 20, 10, 60, flaws{noise: 0.02, shift: 0.06}) // its energies are stated 6% low
 	datasets[1].Points[9].SigmaMb *= 2
 	e := mustFit(t, inventedProblem(datasets...), Options{})
-	// A drift can mimic much of a shift, so the fit gives each a part.
-	if shift, other := e.Datasets[0].EnergyShift, e.Datasets[2].EnergyShift; shift > -0.01 || shift < -0.06 || math.Abs(other) > -shift/4 {
+	if shift, other := e.Datasets[0].EnergyShift, e.Datasets[2].EnergyShift; shift > -0.035 || shift < -0.07 || math.Abs(other) > 0.01 {
 		t.Errorf("the shift is %.3f, and that of a sound dataset %.3f", shift, other)
 	}
 	if got := e.Datasets[1].Outliers; !slices.Equal(got, []int{9}) {
@@ -318,5 +317,22 @@ func TestImpossibleValuesAreLeftOut(t *testing.T) {
 	problem.ThresholdMeV = 0
 	if e := mustFit(t, problem, Options{}); !slices.Equal(e.Datasets[0].Unused, []int{10, 11}) || e.MinMeV < 12 || e.MaxMeV > 50 {
 		t.Errorf("40 b, and 1 mb deep under the barrier, give a curve from %g to %g MeV without %v", e.MinMeV, e.MaxMeV, e.Datasets[0].Unused)
+	}
+}
+
+func TestADatasetThatIsMostlyImpossibleGoesWhole(t *testing.T) {
+	flat := func(id string, sigmaMb float64) Dataset {
+		d := Dataset{ID: id}
+		for _, energy := range []float64{0.011, 0.02, 0.04, 0.08, 0.16} {
+			d.Points = append(d.Points, Point{EnergyMeV: energy, SigmaMb: sigmaMb, UncMb: 0.05 * sigmaMb})
+		}
+		return d
+	}
+	total := nuclear.Reaction{Target: nuclear.Nuclide{Z: 73, A: 181}, Projectile: nuclear.Neutron, Channel: nuclear.Total}
+	e := mustFit(t, Problem{Reaction: total, Datasets: []Dataset{flat("Z1", 12000), flat("Z2", 70000), flat("Z3", 1e-25)}}, Options{})
+	for i, want := range []int{0, 5, 5} {
+		if unused := len(e.Datasets[i].Unused); unused != want {
+			t.Errorf("%s has %d points left out, want %d; notes %q", e.Datasets[i].ID, unused, want, e.Notes)
+		}
 	}
 }

@@ -19,7 +19,7 @@ type Sensitivity struct{ Mean, Variance float64 }
 // Sensitivities fits as [Fit] does, and gives for each energy the sensitivity
 // to each of the Problem's datasets. Outside the valid range it is that of the nearer end.
 func Sensitivities(ctx context.Context, problem Problem, options Options, energiesMeV []float64) ([][]Sensitivity, error) {
-	e, respond, err := fit(ctx, problem, options)
+	e, model, err := fit(ctx, problem, options)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,7 @@ func Sensitivities(ctx context.Context, problem Problem, options Options, energi
 	for i, energy := range energiesMeV {
 		inside[i] = clamp(energy, e.MinMeV, e.MaxMeV)
 	}
-	return respond(inside)
+	return model.sensitivities(inside, len(e.Datasets))
 }
 
 // rivalReach is how far below the best a maximum's log-likelihood may lie and still matter.

@@ -58,16 +58,17 @@ func reactionTraits(problem Problem, firstMeV float64) (t traits) {
 	return t
 }
 
-// describeDataset adds a dataset's traits. relativeUnc is zero where it states none.
-func (t *traits) describeDataset(s series, relativeUnc, relativeCorrelated float64) {
+// describeDataset adds the traits of a dataset, which is one of so many in its experiment.
+func (t *traits) describeDataset(s series, summary stated, siblings int) {
 	if s.Year != 0 {
 		t[age] = clamp(float64(2000-s.Year)/30, -0.8, 1.7)
 	}
-	if relativeUnc > 0 {
-		t[statedUnc] = math.Log(clamp(relativeUnc, 0.01, 0.5) / 0.1)
+	if summary.typical > 0 {
+		t[statedUnc] = math.Log(clamp(summary.typical, 0.01, 0.5) / 0.1)
 	}
 	t[neutronAge], t[neutronStatedUnc] = t[byNeutron]*t[age], t[byNeutron]*t[statedUnc]
-	t[noUnc], t[hasCorrelated], t[fromFigure] = indicator(relativeUnc == 0), indicator(relativeCorrelated > 0), indicator(s.FromFigure)
+	t[noUnc], t[hasCorrelated], t[fromFigure] = indicator(summary.typical == 0), indicator(summary.correlated > 0), indicator(s.FromFigure)
+	t[setCount] = math.Log(min(float64(siblings), 12))
 	t[pointCount] = math.Log(min(float64(len(s.points)), 60) / 8)
 }
 

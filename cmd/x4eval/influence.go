@@ -39,7 +39,7 @@ func runInfluence(c *cli.Context) error {
 		return err
 	}
 	a := answer{lead: []string{"What leaving each dataset out would do, from the one that moves the curve most."}}
-	a.sheet = newSheet("dataset", "experiment", "points", "shift_sd", "shift_percent", "at_mev", "widening_percent", "range_lost_percent", "dmean_dnoise", "dvar_dnoise")
+	a.sheet = newSheet("dataset", "experiment", "points", "shift_sd", "shift_percent", "at_mev", "widening_percent", "range_lost_percent", "dmean_dnoise", "dvar_dnoise", "found_by")
 	err = eachMaterial(c, query, options, func(outcomes []pipeline.Outcome) {
 		for i := range outcomes {
 			outcomes[i].Try(func(r *export.Result) error {
@@ -71,7 +71,11 @@ func (a *answer) addInfluences(r *export.Result, influences []evaluate.Influence
 		if in.RangeLost == 1 {
 			clear(leaving) // nothing is left to compare
 		}
-		a.add(slices.Concat([]any{d.ID, report.Cite(d), len(d.Points)}, leaving, []any{100 * in.RangeLost, in.Noise.Mean, in.Noise.Variance})...)
+		how := "refit"
+		if in.Estimated {
+			how = "estimate"
+		}
+		a.add(slices.Concat([]any{d.ID, report.Cite(d), len(d.Points)}, leaving, []any{100 * in.RangeLost, in.Noise.Mean, in.Noise.Variance, how})...)
 	}
 }
 

@@ -9,6 +9,12 @@ func addRows(y []float64, scale float64, rows int, x []float64, xStride int, a [
 	if rows == 0 || len(y) == 0 {
 		return
 	}
+	// The kernel walks down columns. In a matrix far larger than the cache, only a few rows at a time can be prefetched.
+	const widest, few = 1200, 16
+	for ; aStride > widest && rows > few; rows -= few {
+		addRows(y, scale, few, x, xStride, a, aStride)
+		x, a = x[few*xStride:], a[few*aStride:]
+	}
 	_, _ = x[(rows-1)*xStride], a[(rows-1)*aStride+len(y)-1] // the vector code checks no bounds
 	if hasVectorKernel {
 		addRowsVector(&y[0], len(y), scale, rows, &x[0], xStride, &a[0], aStride)

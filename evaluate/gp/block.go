@@ -7,10 +7,26 @@ type Information struct {
 	B []float64
 }
 
+// NewInformation gives none, about so many coefficients.
+func NewInformation(size int) Information {
+	return Information{NewMatrix(size, size), make([]float64, size)}
+}
+
+// Clear forgets all data.
+func (info Information) Clear() {
+	clear(info.P.Data)
+	clear(info.B)
+}
+
 // A Posterior is the Gaussian distribution of the coefficients.
 type Posterior struct {
 	Mean       []float64
 	Covariance Matrix
+}
+
+// NewPosterior makes room for so many coefficients.
+func NewPosterior(size int) Posterior {
+	return Posterior{make([]float64, size), NewMatrix(size, size)}
 }
 
 // A Block is a group of points that share errors:

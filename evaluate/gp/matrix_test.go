@@ -68,6 +68,15 @@ func TestKernelMatchesGonumAndItsPlainTwin(t *testing.T) {
 	}
 }
 
+func TestKernelOnAWideMatrix(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	for _, rows := range []int{16, 17, 50} {
+		a, x, got := random(rng, rows, 1300), random(rng, 1, rows), make([]float64, 1300)
+		a.MulVecTo(got, x.Data)
+		wantClose(t, "product", got, product(dense(x), dense(a)).RawMatrix().Data, 1e-12)
+	}
+}
+
 func TestFactorMatchesGonum(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	for _, n := range []int{1, 2, 7, 40} {

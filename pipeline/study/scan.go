@@ -34,7 +34,7 @@ func scan(ctx context.Context, problems []evaluate.Problem) error {
 	fmt.Printf("%d curves in %.1f s; grades %v\n", fitted, spent.Seconds(), grades)
 	for _, oddity := range slices.Sorted(maps.Keys(found)) {
 		names := found[oddity]
-		fmt.Printf("%5d %s: %s\n", len(names), oddity, strings.Join(names[:min(len(names), 12)], " "))
+		fmt.Printf("%5d %s: %s\n", len(names), oddity, strings.Join(names[:min(len(names), 25)], " "))
 	}
 	return nil
 }
