@@ -38,6 +38,8 @@ var ErrMissing = errors.New("there is no database")
 type DB struct {
 	path string
 	pool *sql.DB
+
+	spare *os.File // for writeBack; nil until then
 }
 
 // DefaultPath is the database's place where the user names none.
@@ -71,7 +73,7 @@ func open(path, mode string) (*DB, error) {
 	name := url.URL{Scheme: "file", Path: path, RawQuery: "mode=" + mode + "&_busy_timeout=1000&_sync=FULL&_mutex=no"}
 	pool := sql.OpenDB(connector(name.String()))
 	pool.SetMaxIdleConns(runtime.GOMAXPROCS(0))
-	return &DB{path, pool}, nil
+	return &DB{path: path, pool: pool}, nil
 }
 
 // A connector opens the database of this name.
@@ -94,7 +96,10 @@ func (connector) Driver() driver.Driver {
 func (db *DB) Path() string { return db.path }
 
 // Close closes the database, once its snapshots and writers are closed.
-func (db *DB) Close() error { return db.pool.Close() }
+func (db *DB) Close() error {
+	defer db.spare.Close()
+	return db.pool.Close()
+}
 
 // A session is one connection, on which a transaction is open.
 type session struct {

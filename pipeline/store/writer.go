@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -22,6 +23,8 @@ type Writer struct {
 	backlog backlog
 	batcher batcher
 	failure error // of an insert
+
+	stopWriteBack func() error
 
 	stock                     func() (*stock, error)
 	lastCopy, lastMeasurement atomic.Int64 // IDs, which are given out before the rows are inserted
@@ -47,6 +50,7 @@ func (db *DB) write() (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{session: s, statements: map[string]*sql.Stmt{}, batcher: batcher{batches: map[*insert]*batch{}}}
+	w.stopWriteBack = func() error { return nil }
 	w.stock = sync.OnceValues(w.takeStock)
 	if err := w.begin(); err != nil {
 		return nil, errors.Join(err, w.Close())
@@ -75,6 +79,9 @@ func (w *Writer) begin() error {
 	if version, err = w.schemaVersion(); err != nil {
 		return err
 	}
+	if version == 0 {
+		w.stopWriteBack = w.db.writeBack()
+	}
 	for ; version < len(migrations); version++ {
 		mark := fmt.Sprintf("; PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, version+1)
 		if err := w.exec(migrations[version] + mark); err != nil {
@@ -91,7 +98,7 @@ func (w *Writer) begin() error {
 
 // Commit stores the changes.
 func (w *Writer) Commit() error {
-	if err := w.flush(); err != nil {
+	if err := cmp.Or(w.flush(), w.stopWriteBack()); err != nil {
 		return err
 	}
 	if w.orphans {
@@ -118,6 +125,7 @@ func (w *Writer) Snapshot() (*Snapshot, error) {
 
 // Close drops whatever was not committed.
 func (w *Writer) Close() error {
+	_ = w.stopWriteBack() // what it failed to write is being dropped
 	for _, statement := range w.statements {
 		statement.Close()
 	}
