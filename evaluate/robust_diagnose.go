@@ -9,7 +9,7 @@ import (
 
 // diagnoseRobust records how each dataset sits against the curve.
 func (e *Evaluation) diagnoseRobust(f *robustFit) {
-	const outlierWeight = 0.25 // Student's weight at about four standard deviations
+	const outlierWeight = 0.25 // Student's weight at about 3.4 standard deviations
 	var supported []float64
 	for _, x := range f.experiments {
 		residuals := make([]float64, len(x.observations))
